@@ -1,0 +1,55 @@
+package clusters
+
+import (
+	"errors"
+	"fmt"
+	"math/rand/v2"
+	"net"
+	"os"
+	"strconv"
+)
+
+const loopback = "127.0.0.1"
+
+// Ports lie below the range that Linux and macOS give to outgoing connections,
+// so that none of those takes a stopped cluster's port.
+const (
+	firstPort = 20000
+	lastPort  = 32767
+)
+
+var errPortTaken = errors.New("another program took its port")
+
+func address(port int) string { return net.JoinHostPort(loopback, strconv.Itoa(port)) }
+
+func checkFree(port int) error {
+	listener, err := net.Listen("tcp", address(port))
+	if err != nil {
+		return err
+	}
+	return listener.Close()
+}
+
+func randomFreePort() (int, error) {
+	var err error
+	for range 100 {
+		port := firstPort + rand.IntN(lastPort-firstPort+1)
+		if err = checkFree(port); err == nil {
+			return port, nil
+		}
+	}
+	return 0, fmt.Errorf("find a free port on %s: %w", loopback, err)
+}
+
+// readPort returns the port saved at path, or 0 if there is no usable one.
+func readPort(path string) int {
+	data, err := os.ReadFile(path)
+	if err != nil {
+		return 0
+	}
+	port, err := strconv.ParseUint(string(data), 10, 16)
+	if err != nil {
+		return 0
+	}
+	return int(port)
+}
