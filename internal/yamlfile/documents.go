@@ -1,0 +1,92 @@
+package yamlfile
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"regexp"
+	"sort"
+
+	"go.yaml.in/yaml/v3"
+)
+
+// Documents returns each non-empty document of a YAML file as JSON. Scalars,
+// repeated keys and merge keys mean what they mean to Helm in a values file.
+// Errors start with name and the line.
+func Documents(name string, data []byte) ([]json.RawMessage, error) {
+	text, err := Text(data)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", name, err)
+	}
+	// Files joined with cat keep their byte order marks.
+	text = bytes.ReplaceAll(text, []byte("\n\ufeff"), []byte("\n"))
+
+	roots, err := parse(bytes.NewReader(text))
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", name, errorAt(faultyLine(text), cause(err)))
+	}
+	var docs []json.RawMessage
+	c := newConverter(len(text))
+	for _, root := range roots {
+		value, err := c.value(root)
+		if err != nil {
+			return nil, fmt.Errorf("%s: %w", name, err)
+		}
+		if value == nil {
+			continue
+		}
+		doc, err := json.Marshal(value)
+		if err != nil {
+			return nil, fmt.Errorf("%s: %w", name, errorAt(root.Line, cause(err)))
+		}
+		docs = append(docs, doc)
+	}
+	return docs, nil
+}
+
+// parse returns the top node of each document, with aliases unexpanded.
+func parse(in io.Reader) ([]*yaml.Node, error) {
+	var roots []*yaml.Node
+	decoder := yaml.NewDecoder(in)
+	for {
+		var doc yaml.Node
+		if err := decoder.Decode(&doc); errors.Is(err, io.EOF) {
+			return roots, nil
+		} else if err != nil {
+			return nil, err
+		}
+		roots = append(roots, doc.Content...)
+	}
+}
+
+// faultyLine returns the first line after which text fails to parse the way
+// the whole of it does. The parser's own line is often that of the enclosing
+// block, one too low, or absent.
+func faultyLine(text []byte) int {
+	failure := func(end int) string {
+		// The parser words a failure differently if its block starts on the first line.
+		_, err := parse(io.MultiReader(bytes.NewReader([]byte("\n")), bytes.NewReader(text[:end])))
+		return fmt.Sprint(err)
+	}
+	var ends []int
+	end := 0
+	for line := range bytes.Lines(text) {
+		end += len(line)
+		ends = append(ends, end)
+	}
+	whole := failure(len(text))
+	return 1 + sort.Search(len(ends)-1, func(i int) bool { return failure(ends[i]) == whole })
+}
+
+var libraryPrefix = regexp.MustCompile(`^yaml: (line \d+: )?`)
+
+// cause returns the library's message without its own idea of the line.
+func cause(err error) string {
+	return libraryPrefix.ReplaceAllString(err.Error(), "")
+}
+
+func errorAt(line int, problem string) error {
+	return fmt.Errorf("line %d: %s", line, problem)
+}
