@@ -1,0 +1,186 @@
+package v1alpha1
+
+import (
+	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/trellis-hub/trellis/api/common"
+)
+
+const (
+	// AnnotationClusterID on a Shoot is the cluster identity that the hub
+	// accepts. The hub sets it at first contact; an operator overwrites it to
+	// accept another cluster.
+	AnnotationClusterID = "trellis.dev/cluster-id"
+	// AnnotationAbandon on a Shoot releases every finalizer that needs the shoot.
+	AnnotationAbandon = "trellis.dev/abandon"
+	// LabelCredentialFor marks a kubeconfig Secret that is deleted with the Shoot it names.
+	LabelCredentialFor = "trellis.dev/credential-for"
+)
+
+// ConditionDemandServed on a Shoot is false when something that it should get is kept from it.
+const ConditionDemandServed = "DemandServed"
+
+// DeletionPolicy says what becomes of a shoot's releases when its Shoot is deleted.
+// +kubebuilder:validation:Enum=Orphan;Uninstall
+type DeletionPolicy string
+
+const (
+	// DeletionPolicyOrphan leaves releases running.
+	DeletionPolicyOrphan DeletionPolicy = "Orphan"
+	// DeletionPolicyUninstall removes releases first.
+	DeletionPolicyUninstall DeletionPolicy = "Uninstall"
+)
+
+// Trust says who controls a cluster.
+// +kubebuilder:validation:Enum=Operator;Tenant
+type Trust string
+
+const (
+	// TrustOperator is a cluster that only operators control.
+	TrustOperator Trust = "Operator"
+	// TrustTenant is a cluster whose tenant can read whatever is installed on it.
+	TrustTenant Trust = "Tenant"
+)
+
+// ShootSpec says how to reach a cluster and what it is like.
+type ShootSpec struct {
+	// connection says how the hub reaches the cluster.
+	Connection Connection `json:"connection"`
+
+	// provider is the infrastructure that the cluster runs on.
+	// +optional
+	Provider *Component `json:"provider,omitempty"`
+
+	// networking is the cluster's pod network.
+	// +optional
+	Networking *Component `json:"networking,omitempty"`
+
+	// extensions that the cluster asks for.
+	// +listType=map
+	// +listMapKey=type
+	// +kubebuilder:validation:MaxItems=64
+	// +optional
+	Extensions []Extension `json:"extensions,omitempty"`
+
+	// vars are any JSON, which values read as ${shoot.vars.NAME}.
+	// +kubebuilder:validation:Type=object
+	// +optional
+	Vars *apiextensionsv1.JSON `json:"vars,omitempty"`
+
+	// deletionPolicy says whether deleting this Shoot leaves its releases
+	// running (Orphan) or removes them (Uninstall).
+	// +kubebuilder:default=Orphan
+	// +optional
+	DeletionPolicy DeletionPolicy `json:"deletionPolicy,omitempty"`
+
+	// trust says who controls the cluster. A registration reaches it only if
+	// its deployment.trust lists this value.
+	// +kubebuilder:default=Operator
+	// +optional
+	Trust Trust `json:"trust,omitempty"`
+}
+
+// Connection holds exactly one way to reach a cluster.
+// +kubebuilder:validation:MinProperties=1
+// +kubebuilder:validation:MaxProperties=1
+type Connection struct {
+	// kubeconfig connects directly, with a kubeconfig from a Secret.
+	// +optional
+	Kubeconfig *KubeconfigConnection `json:"kubeconfig,omitempty"`
+}
+
+// KubeconfigConnection is a direct connection.
+type KubeconfigConnection struct {
+	// secretRef names a Secret in the Shoot's namespace.
+	SecretRef SecretKeyReference `json:"secretRef"`
+}
+
+// KubeconfigKey is where Secrets hold a kubeconfig unless a reference says otherwise.
+const KubeconfigKey = "kubeconfig"
+
+// SecretKeyReference names one key of a Secret.
+type SecretKeyReference struct {
+	common.Reference `json:",inline"`
+
+	// key in the Secret's data.
+	// +kubebuilder:default=kubeconfig
+	// +kubebuilder:validation:MinLength=1
+	// +kubebuilder:validation:MaxLength=253
+	// +optional
+	Key string `json:"key,omitempty"`
+}
+
+// Component is a part of a cluster that comes in several types.
+type Component struct {
+	// type, such as aws or cilium.
+	// +kubebuilder:validation:MinLength=1
+	// +kubebuilder:validation:MaxLength=63
+	Type string `json:"type"`
+}
+
+// Extension is an optional capability of a cluster.
+type Extension struct {
+	// type, such as dns.
+	// +kubebuilder:validation:MinLength=1
+	// +kubebuilder:validation:MaxLength=63
+	Type string `json:"type"`
+
+	// providerConfig is any JSON, which the values of the registration that
+	// serves this type read as ${extension.providerConfig.NAME}.
+	// +kubebuilder:validation:Type=object
+	// +optional
+	ProviderConfig *apiextensionsv1.JSON `json:"providerConfig,omitempty"`
+
+	// disabled turns the extension off for this shoot.
+	// +optional
+	Disabled bool `json:"disabled,omitempty"`
+}
+
+// ShootStatus is what the hub last saw of the cluster.
+type ShootStatus struct {
+	common.Status `json:",inline"`
+
+	// kubernetesVersion of the API server.
+	// +kubebuilder:validation:MaxLength=128
+	// +optional
+	KubernetesVersion string `json:"kubernetesVersion,omitempty"`
+
+	// clusterID is the accepted cluster's identity: the UID of its kube-system namespace.
+	// +kubebuilder:validation:MaxLength=128
+	// +optional
+	ClusterID string `json:"clusterID,omitempty"`
+}
+
+// Shoot is a cluster that the hub manages.
+//
+// +kubebuilder:object:root=true
+// +kubebuilder:subresource:status
+// +kubebuilder:resource:categories=trellis
+// +kubebuilder:validation:XValidation:rule="size(self.metadata.name) <= 63",message="a name has at most 63 characters"
+// +kubebuilder:printcolumn:name=Version,type=string,JSONPath=`.status.kubernetesVersion`
+// +kubebuilder:printcolumn:name=Ready,type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].status`
+// +kubebuilder:printcolumn:name=Reason,type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].reason`
+// +kubebuilder:printcolumn:name=Message,type=string,priority=1,JSONPath=`.status.conditions[?(@.type=="Ready")].message`
+// +kubebuilder:printcolumn:name=Age,type=date,JSONPath=`.metadata.creationTimestamp`
+type Shoot struct {
+	metav1.TypeMeta   `json:",inline"`
+	metav1.ObjectMeta `json:"metadata,omitempty"`
+
+	Spec ShootSpec `json:"spec"`
+	// +kubebuilder:default={observedGeneration: 0}
+	// +optional
+	Status ShootStatus `json:"status,omitzero"`
+}
+
+// CommonStatus returns the part of status that all kinds share.
+func (in *Shoot) CommonStatus() *common.Status { return &in.Status.Status }
+
+// ShootList is a list of Shoots.
+//
+// +kubebuilder:object:root=true
+type ShootList struct {
+	metav1.TypeMeta `json:",inline"`
+	metav1.ListMeta `json:"metadata,omitempty"`
+	Items           []Shoot `json:"items"`
+}

@@ -1,0 +1,259 @@
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  annotations:
+    controller-gen.kubebuilder.io/version: v0.21.0
+  name: shoots.fleet.trellis.dev
+spec:
+  group: fleet.trellis.dev
+  names:
+    categories:
+    - trellis
+    kind: Shoot
+    listKind: ShootList
+    plural: shoots
+    singular: shoot
+  scope: Namespaced
+  versions:
+  - additionalPrinterColumns:
+    - jsonPath: .status.kubernetesVersion
+      name: Version
+      type: string
+    - jsonPath: .status.conditions[?(@.type=="Ready")].status
+      name: Ready
+      type: string
+    - jsonPath: .status.conditions[?(@.type=="Ready")].reason
+      name: Reason
+      type: string
+    - jsonPath: .status.conditions[?(@.type=="Ready")].message
+      name: Message
+      priority: 1
+      type: string
+    - jsonPath: .metadata.creationTimestamp
+      name: Age
+      type: date
+    name: v1alpha1
+    schema:
+      openAPIV3Schema:
+        description: Shoot is a cluster that the hub manages.
+        properties:
+          apiVersion:
+            description: |-
+              APIVersion defines the versioned schema of this representation of an object.
+              Servers should convert recognized schemas to the latest internal value, and
+              may reject unrecognized values.
+              More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#resources
+            type: string
+          kind:
+            description: |-
+              Kind is a string value representing the REST resource this object represents.
+              Servers may infer this from the endpoint the client submits requests to.
+              Cannot be updated.
+              In CamelCase.
+              More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#types-kinds
+            type: string
+          metadata:
+            type: object
+          spec:
+            description: ShootSpec says how to reach a cluster and what it is like.
+            properties:
+              connection:
+                description: connection says how the hub reaches the cluster.
+                maxProperties: 1
+                minProperties: 1
+                properties:
+                  kubeconfig:
+                    description: kubeconfig connects directly, with a kubeconfig from
+                      a Secret.
+                    properties:
+                      secretRef:
+                        description: secretRef names a Secret in the Shoot's namespace.
+                        properties:
+                          key:
+                            default: kubeconfig
+                            description: key in the Secret's data.
+                            maxLength: 253
+                            minLength: 1
+                            type: string
+                          name:
+                            description: name of the object.
+                            maxLength: 253
+                            minLength: 1
+                            pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                            type: string
+                        required:
+                        - name
+                        type: object
+                    required:
+                    - secretRef
+                    type: object
+                type: object
+              deletionPolicy:
+                default: Orphan
+                description: |-
+                  deletionPolicy says whether deleting this Shoot leaves its releases
+                  running (Orphan) or removes them (Uninstall).
+                enum:
+                - Orphan
+                - Uninstall
+                type: string
+              extensions:
+                description: extensions that the cluster asks for.
+                items:
+                  description: Extension is an optional capability of a cluster.
+                  properties:
+                    disabled:
+                      description: disabled turns the extension off for this shoot.
+                      type: boolean
+                    providerConfig:
+                      description: |-
+                        providerConfig is any JSON, which the values of the registration that
+                        serves this type read as ${extension.providerConfig.NAME}.
+                      type: object
+                      x-kubernetes-preserve-unknown-fields: true
+                    type:
+                      description: type, such as dns.
+                      maxLength: 63
+                      minLength: 1
+                      type: string
+                  required:
+                  - type
+                  type: object
+                maxItems: 64
+                type: array
+                x-kubernetes-list-map-keys:
+                - type
+                x-kubernetes-list-type: map
+              networking:
+                description: networking is the cluster's pod network.
+                properties:
+                  type:
+                    description: type, such as aws or cilium.
+                    maxLength: 63
+                    minLength: 1
+                    type: string
+                required:
+                - type
+                type: object
+              provider:
+                description: provider is the infrastructure that the cluster runs
+                  on.
+                properties:
+                  type:
+                    description: type, such as aws or cilium.
+                    maxLength: 63
+                    minLength: 1
+                    type: string
+                required:
+                - type
+                type: object
+              trust:
+                default: Operator
+                description: |-
+                  trust says who controls the cluster. A registration reaches it only if
+                  its deployment.trust lists this value.
+                enum:
+                - Operator
+                - Tenant
+                type: string
+              vars:
+                description: vars are any JSON, which values read as ${shoot.vars.NAME}.
+                type: object
+                x-kubernetes-preserve-unknown-fields: true
+            required:
+            - connection
+            type: object
+          status:
+            default:
+              observedGeneration: 0
+            description: ShootStatus is what the hub last saw of the cluster.
+            properties:
+              clusterID:
+                description: 'clusterID is the accepted cluster''s identity: the UID
+                  of its kube-system namespace.'
+                maxLength: 128
+                type: string
+              conditions:
+                description: |-
+                  conditions include Ready, Reconciling and Stalled. One that is not as it
+                  should be names the cause and the next step.
+                items:
+                  description: Condition contains details for one aspect of the current
+                    state of this API Resource.
+                  properties:
+                    lastTransitionTime:
+                      description: |-
+                        lastTransitionTime is the last time the condition transitioned from one status to another.
+                        This should be when the underlying condition changed.  If that is not known, then using the time when the API field changed is acceptable.
+                      format: date-time
+                      type: string
+                    message:
+                      description: |-
+                        message is a human readable message indicating details about the transition.
+                        This may be an empty string.
+                      maxLength: 32768
+                      type: string
+                    observedGeneration:
+                      description: |-
+                        observedGeneration represents the .metadata.generation that the condition was set based upon.
+                        For instance, if .metadata.generation is currently 12, but the .status.conditions[x].observedGeneration is 9, the condition is out of date
+                        with respect to the current state of the instance.
+                      format: int64
+                      minimum: 0
+                      type: integer
+                    reason:
+                      description: |-
+                        reason contains a programmatic identifier indicating the reason for the condition's last transition.
+                        Producers of specific condition types may define expected values and meanings for this field,
+                        and whether the values are considered a guaranteed API.
+                        The value should be a CamelCase string.
+                        This field may not be empty.
+                      maxLength: 1024
+                      minLength: 1
+                      pattern: ^[A-Za-z]([A-Za-z0-9_,:]*[A-Za-z0-9_])?$
+                      type: string
+                    status:
+                      description: status of the condition, one of True, False, Unknown.
+                      enum:
+                      - "True"
+                      - "False"
+                      - Unknown
+                      type: string
+                    type:
+                      description: type of condition in CamelCase or in foo.example.com/CamelCase.
+                      maxLength: 316
+                      pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?(([A-Za-z0-9][-A-Za-z0-9_.]*)?[A-Za-z0-9])$
+                      type: string
+                  required:
+                  - lastTransitionTime
+                  - message
+                  - reason
+                  - status
+                  - type
+                  type: object
+                maxItems: 16
+                type: array
+                x-kubernetes-list-map-keys:
+                - type
+                x-kubernetes-list-type: map
+              kubernetesVersion:
+                description: kubernetesVersion of the API server.
+                maxLength: 128
+                type: string
+              observedGeneration:
+                description: observedGeneration is the generation that this status
+                  describes.
+                format: int64
+                type: integer
+            type: object
+        required:
+        - spec
+        type: object
+        x-kubernetes-validations:
+        - message: a name has at most 63 characters
+          rule: size(self.metadata.name) <= 63
+    served: true
+    storage: true
+    subresources:
+      status: {}

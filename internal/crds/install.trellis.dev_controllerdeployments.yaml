@@ -1,0 +1,424 @@
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  annotations:
+    controller-gen.kubebuilder.io/version: v0.21.0
+  name: controllerdeployments.install.trellis.dev
+spec:
+  group: install.trellis.dev
+  names:
+    categories:
+    - trellis
+    kind: ControllerDeployment
+    listKind: ControllerDeploymentList
+    plural: controllerdeployments
+    shortNames:
+    - ctrldeploy
+    singular: controllerdeployment
+  scope: Cluster
+  versions:
+  - additionalPrinterColumns:
+    - jsonPath: .status.chart.name
+      name: Chart
+      type: string
+    - jsonPath: .status.chart.version
+      name: Version
+      type: string
+    - jsonPath: .status.conditions[?(@.type=="Ready")].status
+      name: Ready
+      type: string
+    - jsonPath: .status.conditions[?(@.type=="Ready")].reason
+      name: Reason
+      type: string
+    - jsonPath: .status.conditions[?(@.type=="Ready")].message
+      name: Message
+      priority: 1
+      type: string
+    - jsonPath: .metadata.creationTimestamp
+      name: Age
+      type: date
+    name: v1alpha1
+    schema:
+      openAPIV3Schema:
+        description: ControllerDeployment is a chart and its values. A ControllerRegistration
+          puts it on shoots.
+        properties:
+          apiVersion:
+            description: |-
+              APIVersion defines the versioned schema of this representation of an object.
+              Servers should convert recognized schemas to the latest internal value, and
+              may reject unrecognized values.
+              More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#resources
+            type: string
+          kind:
+            description: |-
+              Kind is a string value representing the REST resource this object represents.
+              Servers may infer this from the endpoint the client submits requests to.
+              Cannot be updated.
+              In CamelCase.
+              More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#types-kinds
+            type: string
+          metadata:
+            type: object
+          spec:
+            description: ControllerDeploymentSpec says what to install.
+            properties:
+              helm:
+                description: helm is a chart and its values.
+                properties:
+                  chart:
+                    description: chart says where the chart comes from.
+                    properties:
+                      caSecretRef:
+                        description: caSecretRef names a Secret in the hub's namespace
+                          whose key ca.crt holds more authorities to trust.
+                        properties:
+                          name:
+                            description: name of the object.
+                            maxLength: 253
+                            minLength: 1
+                            pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                            type: string
+                        required:
+                        - name
+                        type: object
+                      digest:
+                        description: |-
+                          digest is the SHA-256 of the chart archive. Without url, it names a stored
+                          chart. With url, any other content is refused.
+                        maxLength: 71
+                        pattern: ^sha256:[0-9a-f]{64}$
+                        type: string
+                      registryProtocol:
+                        description: registryProtocol is HTTP for an OCI registry
+                          without TLS. The default is HTTPS.
+                        enum:
+                        - HTTPS
+                        - HTTP
+                        type: string
+                      secretRef:
+                        description: |-
+                          secretRef names a Secret in the hub's namespace with the keys username
+                          and password, or .dockerconfigjson.
+                        properties:
+                          name:
+                            description: name of the object.
+                            maxLength: 253
+                            minLength: 1
+                            pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                            type: string
+                        required:
+                        - name
+                        type: object
+                      url:
+                        description: url is oci://HOST/PATH/CHART, https://REPOSITORY/CHART,
+                          or the https address of an archive.
+                        maxLength: 2048
+                        type: string
+                        x-kubernetes-validations:
+                        - message: want oci://HOST/PATH/CHART or https://REPOSITORY/CHART,
+                            with credentials in secretRef and not in the URL
+                          rule: self.matches('^(oci|https?)://[^/@]+/.+$')
+                      version:
+                        description: version is a version or a semantic version range.
+                          Without it, the highest is taken.
+                        maxLength: 128
+                        type: string
+                    type: object
+                    x-kubernetes-validations:
+                    - message: set url, or digest for a chart that `trellis install`
+                        stored
+                      rule: has(self.url) || has(self.digest)
+                  crdPolicy:
+                    description: crdPolicy is Keep (the default), which never deletes
+                      a CRD, or DeleteTemplated.
+                    enum:
+                    - Keep
+                    - DeleteTemplated
+                    type: string
+                  hookTimeout:
+                    description: hookTimeout is how long each hook may take. The default
+                      is 5m.
+                    maxLength: 32
+                    pattern: ^([0-9]+(\.[0-9]+)?(ms|s|m|h))+$
+                    type: string
+                    x-kubernetes-validations:
+                    - message: hookTimeout is between 1s and 24h
+                      rule: duration(self) >= duration('1s') && duration(self) <=
+                        duration('24h')
+                  ignore:
+                    description: ignore lists what drift repair leaves as it finds
+                      it.
+                    items:
+                      description: IgnoreRule exempts objects of a release, or parts
+                        of them, from drift repair.
+                      minProperties: 1
+                      properties:
+                        kind:
+                          description: kind of the objects. Without it, every kind
+                            matches.
+                          maxLength: 63
+                          type: string
+                        name:
+                          description: name of the objects. Without it, every name
+                            matches.
+                          maxLength: 253
+                          type: string
+                        paths:
+                          description: |-
+                            paths are JSON pointers such as /spec/replicas, where * stands for any
+                            key or index. Without them, the whole object is ignored.
+                          items:
+                            maxLength: 512
+                            pattern: ^(/[^/]+)+$
+                            type: string
+                          maxItems: 64
+                          type: array
+                          x-kubernetes-list-type: atomic
+                      type: object
+                    maxItems: 64
+                    type: array
+                    x-kubernetes-list-type: atomic
+                  namespace:
+                    description: namespace of the release, created if missing. It
+                      defaults to the registration's name.
+                    maxLength: 63
+                    pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                    type: string
+                  overrides:
+                    description: overrides are merged over values, in order, for the
+                      shoots that they select.
+                    items:
+                      description: Override holds values for some shoots.
+                      properties:
+                        shootSelector:
+                          description: shootSelector selects Shoots by label.
+                          properties:
+                            matchExpressions:
+                              description: matchExpressions is a list of label selector
+                                requirements. The requirements are ANDed.
+                              items:
+                                description: |-
+                                  A label selector requirement is a selector that contains values, a key, and an operator that
+                                  relates the key and values.
+                                properties:
+                                  key:
+                                    description: key is the label key that the selector
+                                      applies to.
+                                    type: string
+                                  operator:
+                                    description: |-
+                                      operator represents a key's relationship to a set of values.
+                                      Valid operators are In, NotIn, Exists and DoesNotExist.
+                                    type: string
+                                  values:
+                                    description: |-
+                                      values is an array of string values. If the operator is In or NotIn,
+                                      the values array must be non-empty. If the operator is Exists or DoesNotExist,
+                                      the values array must be empty. This array is replaced during a strategic
+                                      merge patch.
+                                    items:
+                                      type: string
+                                    type: array
+                                    x-kubernetes-list-type: atomic
+                                required:
+                                - key
+                                - operator
+                                type: object
+                              type: array
+                              x-kubernetes-list-type: atomic
+                            matchLabels:
+                              additionalProperties:
+                                type: string
+                              description: |-
+                                matchLabels is a map of {key,value} pairs. A single {key,value} in the matchLabels
+                                map is equivalent to an element of matchExpressions, whose key field is "key", the
+                                operator is "In", and the values array contains only "value". The requirements are ANDed.
+                              type: object
+                          type: object
+                          x-kubernetes-map-type: atomic
+                        values:
+                          description: values to merge.
+                          type: object
+                          x-kubernetes-preserve-unknown-fields: true
+                      required:
+                      - shootSelector
+                      - values
+                      type: object
+                    maxItems: 256
+                    type: array
+                    x-kubernetes-list-type: atomic
+                  releaseName:
+                    description: releaseName defaults to the registration's name.
+                    maxLength: 53
+                    pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                    type: string
+                  values:
+                    description: values for the chart. ${shoot.…}, ${resources.…}
+                      and ${extension.…} are replaced for each shoot.
+                    type: object
+                    x-kubernetes-preserve-unknown-fields: true
+                required:
+                - chart
+                type: object
+              resources:
+                description: |-
+                  resources are Secrets and ConfigMaps in the hub's namespace, whose keys
+                  values read as ${resources.NAME.KEY}.
+                items:
+                  description: NamedResource gives a Secret or ConfigMap a name for
+                    placeholders.
+                  properties:
+                    name:
+                      description: name, as in ${resources.NAME.KEY}.
+                      maxLength: 63
+                      pattern: ^[A-Za-z0-9][-_A-Za-z0-9]*$
+                      type: string
+                    resourceRef:
+                      description: resourceRef names the object.
+                      properties:
+                        kind:
+                          description: kind is Secret or ConfigMap.
+                          enum:
+                          - Secret
+                          - ConfigMap
+                          type: string
+                        name:
+                          description: name of the object.
+                          maxLength: 253
+                          minLength: 1
+                          pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                          type: string
+                      required:
+                      - kind
+                      - name
+                      type: object
+                  required:
+                  - name
+                  - resourceRef
+                  type: object
+                maxItems: 32
+                type: array
+                x-kubernetes-list-map-keys:
+                - name
+                x-kubernetes-list-type: map
+            required:
+            - helm
+            type: object
+          status:
+            default:
+              observedGeneration: 0
+            description: ControllerDeploymentStatus says what the spec resolved to.
+            properties:
+              chart:
+                description: chart of that revision.
+                properties:
+                  digest:
+                    description: digest is the SHA-256 of the archive.
+                    maxLength: 71
+                    type: string
+                  name:
+                    description: name from Chart.yaml.
+                    maxLength: 253
+                    type: string
+                  version:
+                    description: version from Chart.yaml.
+                    maxLength: 253
+                    type: string
+                required:
+                - name
+                - version
+                type: object
+              conditions:
+                description: |-
+                  conditions include Ready, Reconciling and Stalled. One that is not as it
+                  should be names the cause and the next step.
+                items:
+                  description: Condition contains details for one aspect of the current
+                    state of this API Resource.
+                  properties:
+                    lastTransitionTime:
+                      description: |-
+                        lastTransitionTime is the last time the condition transitioned from one status to another.
+                        This should be when the underlying condition changed.  If that is not known, then using the time when the API field changed is acceptable.
+                      format: date-time
+                      type: string
+                    message:
+                      description: |-
+                        message is a human readable message indicating details about the transition.
+                        This may be an empty string.
+                      maxLength: 32768
+                      type: string
+                    observedGeneration:
+                      description: |-
+                        observedGeneration represents the .metadata.generation that the condition was set based upon.
+                        For instance, if .metadata.generation is currently 12, but the .status.conditions[x].observedGeneration is 9, the condition is out of date
+                        with respect to the current state of the instance.
+                      format: int64
+                      minimum: 0
+                      type: integer
+                    reason:
+                      description: |-
+                        reason contains a programmatic identifier indicating the reason for the condition's last transition.
+                        Producers of specific condition types may define expected values and meanings for this field,
+                        and whether the values are considered a guaranteed API.
+                        The value should be a CamelCase string.
+                        This field may not be empty.
+                      maxLength: 1024
+                      minLength: 1
+                      pattern: ^[A-Za-z]([A-Za-z0-9_,:]*[A-Za-z0-9_])?$
+                      type: string
+                    status:
+                      description: status of the condition, one of True, False, Unknown.
+                      enum:
+                      - "True"
+                      - "False"
+                      - Unknown
+                      type: string
+                    type:
+                      description: type of condition in CamelCase or in foo.example.com/CamelCase.
+                      maxLength: 316
+                      pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?(([A-Za-z0-9][-A-Za-z0-9_.]*)?[A-Za-z0-9])$
+                      type: string
+                  required:
+                  - lastTransitionTime
+                  - message
+                  - reason
+                  - status
+                  - type
+                  type: object
+                maxItems: 16
+                type: array
+                x-kubernetes-list-map-keys:
+                - type
+                x-kubernetes-list-type: map
+              observedGeneration:
+                description: observedGeneration is the generation that this status
+                  describes.
+                format: int64
+                type: integer
+              revisionRef:
+                description: revisionRef names the DeploymentRevision of the last
+                  valid spec.
+                properties:
+                  name:
+                    description: name of the object.
+                    maxLength: 253
+                    minLength: 1
+                    pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                    type: string
+                required:
+                - name
+                type: object
+            type: object
+        required:
+        - spec
+        type: object
+        x-kubernetes-validations:
+        - message: a name has at most 63 characters
+          rule: size(self.metadata.name) <= 63
+    served: true
+    storage: true
+    subresources:
+      status: {}

@@ -1,0 +1,284 @@
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  annotations:
+    controller-gen.kubebuilder.io/version: v0.21.0
+  name: controllerinstallations.install.trellis.dev
+spec:
+  group: install.trellis.dev
+  names:
+    categories:
+    - trellis
+    kind: ControllerInstallation
+    listKind: ControllerInstallationList
+    plural: controllerinstallations
+    shortNames:
+    - ctrlinst
+    singular: controllerinstallation
+  scope: Namespaced
+  versions:
+  - additionalPrinterColumns:
+    - jsonPath: .spec.shootRef.name
+      name: Shoot
+      type: string
+    - jsonPath: .spec.source.name
+      name: Source
+      type: string
+    - jsonPath: .status.wanted.version
+      name: Wanted
+      type: string
+    - jsonPath: .status.running.version
+      name: Running
+      type: string
+    - jsonPath: .status.conditions[?(@.type=="Ready")].status
+      name: Ready
+      type: string
+    - jsonPath: .status.conditions[?(@.type=="Ready")].reason
+      name: Reason
+      type: string
+    - jsonPath: .status.conditions[?(@.type=="Ready")].message
+      name: Message
+      priority: 1
+      type: string
+    - jsonPath: .metadata.creationTimestamp
+      name: Age
+      type: date
+    name: v1alpha1
+    schema:
+      openAPIV3Schema:
+        description: ControllerInstallation is one Helm release on one shoot. The
+          hub writes it.
+        properties:
+          apiVersion:
+            description: |-
+              APIVersion defines the versioned schema of this representation of an object.
+              Servers should convert recognized schemas to the latest internal value, and
+              may reject unrecognized values.
+              More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#resources
+            type: string
+          kind:
+            description: |-
+              Kind is a string value representing the REST resource this object represents.
+              Servers may infer this from the endpoint the client submits requests to.
+              Cannot be updated.
+              In CamelCase.
+              More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#types-kinds
+            type: string
+          metadata:
+            type: object
+          spec:
+            description: ControllerInstallationSpec is one release slot on one shoot.
+            properties:
+              deletionPolicy:
+                default: Uninstall
+                description: |-
+                  deletionPolicy says whether deleting this object removes the release
+                  (Uninstall) or leaves it running (Orphan). While the Shoot is being
+                  deleted, either object's Orphan keeps the release.
+                enum:
+                - Orphan
+                - Uninstall
+                type: string
+              extensionType:
+                description: extensionType selects the entry of the Shoot's extensions
+                  that ${extension.…} reads.
+                maxLength: 63
+                type: string
+              inputsDigest:
+                description: |-
+                  inputsDigest covers the shoot fields and referenced content that the values
+                  use. The chart is rendered only while the live inputs match it.
+                maxLength: 63
+                type: string
+              release:
+                description: release names the Helm release.
+                properties:
+                  name:
+                    description: name of the release.
+                    maxLength: 53
+                    pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                    type: string
+                  namespace:
+                    description: namespace of the release.
+                    maxLength: 63
+                    pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                    type: string
+                required:
+                - name
+                - namespace
+                type: object
+                x-kubernetes-validations:
+                - message: release cannot change
+                  rule: self == oldSelf
+              revisionRef:
+                description: revisionRef names the DeploymentRevision to run. Nothing
+                  is installed without it.
+                properties:
+                  name:
+                    description: name of the object.
+                    maxLength: 253
+                    minLength: 1
+                    pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                    type: string
+                required:
+                - name
+                type: object
+              shootRef:
+                description: shootRef names a Shoot in this namespace.
+                properties:
+                  name:
+                    description: name of the object.
+                    maxLength: 253
+                    minLength: 1
+                    pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                    type: string
+                required:
+                - name
+                type: object
+                x-kubernetes-validations:
+                - message: shootRef cannot change
+                  rule: self == oldSelf
+              source:
+                description: source is the object that wants this release.
+                properties:
+                  kind:
+                    description: kind of the object.
+                    maxLength: 63
+                    minLength: 1
+                    type: string
+                  name:
+                    description: name of the object.
+                    maxLength: 253
+                    minLength: 1
+                    type: string
+                required:
+                - kind
+                - name
+                type: object
+            required:
+            - release
+            - shootRef
+            - source
+            type: object
+          status:
+            default:
+              observedGeneration: 0
+            description: ControllerInstallationStatus compares what is wanted with
+              what runs.
+            properties:
+              conditions:
+                description: |-
+                  conditions include Ready, Reconciling and Stalled. One that is not as it
+                  should be names the cause and the next step.
+                items:
+                  description: Condition contains details for one aspect of the current
+                    state of this API Resource.
+                  properties:
+                    lastTransitionTime:
+                      description: |-
+                        lastTransitionTime is the last time the condition transitioned from one status to another.
+                        This should be when the underlying condition changed.  If that is not known, then using the time when the API field changed is acceptable.
+                      format: date-time
+                      type: string
+                    message:
+                      description: |-
+                        message is a human readable message indicating details about the transition.
+                        This may be an empty string.
+                      maxLength: 32768
+                      type: string
+                    observedGeneration:
+                      description: |-
+                        observedGeneration represents the .metadata.generation that the condition was set based upon.
+                        For instance, if .metadata.generation is currently 12, but the .status.conditions[x].observedGeneration is 9, the condition is out of date
+                        with respect to the current state of the instance.
+                      format: int64
+                      minimum: 0
+                      type: integer
+                    reason:
+                      description: |-
+                        reason contains a programmatic identifier indicating the reason for the condition's last transition.
+                        Producers of specific condition types may define expected values and meanings for this field,
+                        and whether the values are considered a guaranteed API.
+                        The value should be a CamelCase string.
+                        This field may not be empty.
+                      maxLength: 1024
+                      minLength: 1
+                      pattern: ^[A-Za-z]([A-Za-z0-9_,:]*[A-Za-z0-9_])?$
+                      type: string
+                    status:
+                      description: status of the condition, one of True, False, Unknown.
+                      enum:
+                      - "True"
+                      - "False"
+                      - Unknown
+                      type: string
+                    type:
+                      description: type of condition in CamelCase or in foo.example.com/CamelCase.
+                      maxLength: 316
+                      pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?(([A-Za-z0-9][-A-Za-z0-9_.]*)?[A-Za-z0-9])$
+                      type: string
+                  required:
+                  - lastTransitionTime
+                  - message
+                  - reason
+                  - status
+                  - type
+                  type: object
+                maxItems: 16
+                type: array
+                x-kubernetes-list-map-keys:
+                - type
+                x-kubernetes-list-type: map
+              observedGeneration:
+                description: observedGeneration is the generation that this status
+                  describes.
+                format: int64
+                type: integer
+              running:
+                description: running is the release that was last deployed.
+                properties:
+                  helmRevision:
+                    description: helmRevision is the number that `helm history` shows.
+                    format: int32
+                    type: integer
+                  name:
+                    description: name of the chart.
+                    maxLength: 253
+                    type: string
+                  version:
+                    description: version of the chart.
+                    maxLength: 253
+                    type: string
+                required:
+                - helmRevision
+                - name
+                - version
+                type: object
+              wanted:
+                description: wanted is the chart of spec.revisionRef.
+                properties:
+                  digest:
+                    description: digest is the SHA-256 of the archive.
+                    maxLength: 71
+                    type: string
+                  name:
+                    description: name from Chart.yaml.
+                    maxLength: 253
+                    type: string
+                  version:
+                    description: version from Chart.yaml.
+                    maxLength: 253
+                    type: string
+                required:
+                - name
+                - version
+                type: object
+            type: object
+        required:
+        - spec
+        type: object
+    served: true
+    storage: true
+    subresources:
+      status: {}

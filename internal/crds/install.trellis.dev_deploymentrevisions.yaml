@@ -1,0 +1,283 @@
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  annotations:
+    controller-gen.kubebuilder.io/version: v0.21.0
+  name: deploymentrevisions.install.trellis.dev
+spec:
+  group: install.trellis.dev
+  names:
+    categories:
+    - trellis
+    kind: DeploymentRevision
+    listKind: DeploymentRevisionList
+    plural: deploymentrevisions
+    shortNames:
+    - deployrev
+    singular: deploymentrevision
+  scope: Cluster
+  versions:
+  - additionalPrinterColumns:
+    - jsonPath: .spec.helm.chart.name
+      name: Chart
+      type: string
+    - jsonPath: .spec.helm.chart.version
+      name: Version
+      type: string
+    - jsonPath: .spec.helm.chart.digest
+      name: Digest
+      priority: 1
+      type: string
+    - jsonPath: .metadata.creationTimestamp
+      name: Age
+      type: date
+    name: v1alpha1
+    schema:
+      openAPIV3Schema:
+        description: DeploymentRevision is one immutable state of a ControllerDeployment.
+          The hub writes it.
+        properties:
+          apiVersion:
+            description: |-
+              APIVersion defines the versioned schema of this representation of an object.
+              Servers should convert recognized schemas to the latest internal value, and
+              may reject unrecognized values.
+              More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#resources
+            type: string
+          kind:
+            description: |-
+              Kind is a string value representing the REST resource this object represents.
+              Servers may infer this from the endpoint the client submits requests to.
+              Cannot be updated.
+              In CamelCase.
+              More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#types-kinds
+            type: string
+          metadata:
+            type: object
+          spec:
+            description: |-
+              DeploymentRevisionSpec is everything that a release is made from, except the
+              shoot and the content of referenced resources.
+            properties:
+              helm:
+                description: helm is the chart and its values.
+                properties:
+                  chart:
+                    description: chart is the stored chart.
+                    properties:
+                      digest:
+                        description: digest is the SHA-256 of the archive.
+                        maxLength: 71
+                        type: string
+                      name:
+                        description: name from Chart.yaml.
+                        maxLength: 253
+                        type: string
+                      version:
+                        description: version from Chart.yaml.
+                        maxLength: 253
+                        type: string
+                    required:
+                    - name
+                    - version
+                    type: object
+                  crdPolicy:
+                    description: crdPolicy is Keep (the default), which never deletes
+                      a CRD, or DeleteTemplated.
+                    enum:
+                    - Keep
+                    - DeleteTemplated
+                    type: string
+                  hookTimeout:
+                    description: hookTimeout is how long each hook may take. The default
+                      is 5m.
+                    maxLength: 32
+                    pattern: ^([0-9]+(\.[0-9]+)?(ms|s|m|h))+$
+                    type: string
+                    x-kubernetes-validations:
+                    - message: hookTimeout is between 1s and 24h
+                      rule: duration(self) >= duration('1s') && duration(self) <=
+                        duration('24h')
+                  ignore:
+                    description: ignore lists what drift repair leaves as it finds
+                      it.
+                    items:
+                      description: IgnoreRule exempts objects of a release, or parts
+                        of them, from drift repair.
+                      minProperties: 1
+                      properties:
+                        kind:
+                          description: kind of the objects. Without it, every kind
+                            matches.
+                          maxLength: 63
+                          type: string
+                        name:
+                          description: name of the objects. Without it, every name
+                            matches.
+                          maxLength: 253
+                          type: string
+                        paths:
+                          description: |-
+                            paths are JSON pointers such as /spec/replicas, where * stands for any
+                            key or index. Without them, the whole object is ignored.
+                          items:
+                            maxLength: 512
+                            pattern: ^(/[^/]+)+$
+                            type: string
+                          maxItems: 64
+                          type: array
+                          x-kubernetes-list-type: atomic
+                      type: object
+                    maxItems: 64
+                    type: array
+                    x-kubernetes-list-type: atomic
+                  namespace:
+                    description: namespace of the release, created if missing. It
+                      defaults to the registration's name.
+                    maxLength: 63
+                    pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                    type: string
+                  origin:
+                    description: origin pins a tag or range to that chart. A local
+                      chart has none.
+                    properties:
+                      url:
+                        description: url, as asked for.
+                        maxLength: 2048
+                        type: string
+                      version:
+                        description: version, as asked for.
+                        maxLength: 128
+                        type: string
+                    required:
+                    - url
+                    type: object
+                  overrides:
+                    description: overrides are merged over values, in order, for the
+                      shoots that they select.
+                    items:
+                      description: Override holds values for some shoots.
+                      properties:
+                        shootSelector:
+                          description: shootSelector selects Shoots by label.
+                          properties:
+                            matchExpressions:
+                              description: matchExpressions is a list of label selector
+                                requirements. The requirements are ANDed.
+                              items:
+                                description: |-
+                                  A label selector requirement is a selector that contains values, a key, and an operator that
+                                  relates the key and values.
+                                properties:
+                                  key:
+                                    description: key is the label key that the selector
+                                      applies to.
+                                    type: string
+                                  operator:
+                                    description: |-
+                                      operator represents a key's relationship to a set of values.
+                                      Valid operators are In, NotIn, Exists and DoesNotExist.
+                                    type: string
+                                  values:
+                                    description: |-
+                                      values is an array of string values. If the operator is In or NotIn,
+                                      the values array must be non-empty. If the operator is Exists or DoesNotExist,
+                                      the values array must be empty. This array is replaced during a strategic
+                                      merge patch.
+                                    items:
+                                      type: string
+                                    type: array
+                                    x-kubernetes-list-type: atomic
+                                required:
+                                - key
+                                - operator
+                                type: object
+                              type: array
+                              x-kubernetes-list-type: atomic
+                            matchLabels:
+                              additionalProperties:
+                                type: string
+                              description: |-
+                                matchLabels is a map of {key,value} pairs. A single {key,value} in the matchLabels
+                                map is equivalent to an element of matchExpressions, whose key field is "key", the
+                                operator is "In", and the values array contains only "value". The requirements are ANDed.
+                              type: object
+                          type: object
+                          x-kubernetes-map-type: atomic
+                        values:
+                          description: values to merge.
+                          type: object
+                          x-kubernetes-preserve-unknown-fields: true
+                      required:
+                      - shootSelector
+                      - values
+                      type: object
+                    maxItems: 256
+                    type: array
+                    x-kubernetes-list-type: atomic
+                  releaseName:
+                    description: releaseName defaults to the registration's name.
+                    maxLength: 53
+                    pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                    type: string
+                  values:
+                    description: values for the chart. ${shoot.…}, ${resources.…}
+                      and ${extension.…} are replaced for each shoot.
+                    type: object
+                    x-kubernetes-preserve-unknown-fields: true
+                required:
+                - chart
+                type: object
+              resources:
+                description: resources are the Secrets and ConfigMaps that the values
+                  read.
+                items:
+                  description: NamedResource gives a Secret or ConfigMap a name for
+                    placeholders.
+                  properties:
+                    name:
+                      description: name, as in ${resources.NAME.KEY}.
+                      maxLength: 63
+                      pattern: ^[A-Za-z0-9][-_A-Za-z0-9]*$
+                      type: string
+                    resourceRef:
+                      description: resourceRef names the object.
+                      properties:
+                        kind:
+                          description: kind is Secret or ConfigMap.
+                          enum:
+                          - Secret
+                          - ConfigMap
+                          type: string
+                        name:
+                          description: name of the object.
+                          maxLength: 253
+                          minLength: 1
+                          pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                          type: string
+                      required:
+                      - kind
+                      - name
+                      type: object
+                  required:
+                  - name
+                  - resourceRef
+                  type: object
+                maxItems: 32
+                type: array
+                x-kubernetes-list-map-keys:
+                - name
+                x-kubernetes-list-type: map
+            required:
+            - helm
+            type: object
+            x-kubernetes-validations:
+            - message: 'a revision cannot change: edit its ControllerDeployment'
+              rule: self == oldSelf
+        required:
+        - spec
+        type: object
+    served: true
+    storage: true
+    subresources: {}

@@ -1,0 +1,20 @@
+// Package scheme lists the kinds that Trellis reads and writes as Go types.
+package scheme
+
+import (
+	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
+	clientgoscheme "k8s.io/client-go/kubernetes/scheme"
+
+	fleet "github.com/trellis-hub/trellis/api/fleet/v1alpha1"
+	install "github.com/trellis-hub/trellis/api/install/v1alpha1"
+)
+
+// New returns a scheme with Kubernetes' kinds and Trellis's.
+func New() *runtime.Scheme {
+	scheme := runtime.NewScheme()
+	builder := runtime.NewSchemeBuilder(clientgoscheme.AddToScheme, apiextensionsv1.AddToScheme, fleet.AddToScheme, install.AddToScheme)
+	utilruntime.Must(builder.AddToScheme(scheme))
+	return scheme
+}
