@@ -1,0 +1,39 @@
+// Package rootaccount creates and removes the hub's own account in a shoot: a
+// ServiceAccount bound to cluster-admin, with a token that does not expire.
+//
+// An account that deletes its own binding can do nothing more. So the binding
+// owns the ServiceAccount and, with other Shoots' bindings, the Namespace, and
+// the shoot's garbage collector finishes what the account cannot.
+package rootaccount
+
+import (
+	"time"
+
+	"k8s.io/apimachinery/pkg/types"
+
+	"github.com/trellis-hub/trellis/internal/names"
+)
+
+const (
+	// Namespace, in the shoot, holds the root account and the accounts of AccessRequests.
+	Namespace = "trellis-access"
+	// ClusterRole is what the root account is bound to.
+	ClusterRole = "cluster-admin"
+
+	// shootAnnotation tells a shoot's administrator which Shoot an object is for.
+	shootAnnotation = "trellis.dev/root-account-for"
+
+	pollInterval   = 100 * time.Millisecond
+	requestTimeout = 30 * time.Second
+	// settleTimeout bounds each wait for one of the shoot's controllers.
+	settleTimeout = 2 * time.Minute
+)
+
+// accountName names both the ServiceAccount and its ClusterRoleBinding.
+func accountName(shoot types.NamespacedName) string {
+	return names.Join("trellis-root", shoot.Namespace, shoot.Name)
+}
+
+func username(shoot types.NamespacedName) string {
+	return "system:serviceaccount:" + Namespace + ":" + accountName(shoot)
+}
