@@ -27,6 +27,8 @@ const (
 
 const portAttempts = 5
 
+var errStopped = errors.New("the sandbox is stopped; start a new one on the same folder")
+
 // Cluster is one Kubernetes control plane.
 type Cluster struct {
 	// Name is platform, onboarding, or shoot-N with N from 1.
@@ -80,6 +82,9 @@ func (c *Cluster) Start(ctx context.Context) error {
 	}
 	if c.apiServer != nil {
 		return nil
+	}
+	if err := checkFree(c.port); err != nil {
+		return fmt.Errorf("restart cluster %s: %w: %w; end that program and try again", c.Name, errPortTaken, err)
 	}
 	if err := c.launch(ctx); err != nil {
 		return fmt.Errorf("restart cluster %s at %s: %w", c.Name, address(c.port), err)

@@ -4,7 +4,6 @@ package clusters
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"runtime"
@@ -148,5 +147,3 @@ func (s *Set) Stop() {
 		s.host.close()
 	})
 }
-
-var errStopped = errors.New("the sandbox is stopped; start a new one on the same folder")

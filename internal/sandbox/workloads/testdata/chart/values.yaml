@@ -1,0 +1,1 @@
+hookTag: v1
