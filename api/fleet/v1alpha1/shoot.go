@@ -176,6 +176,15 @@ type Shoot struct {
 // CommonStatus returns the part of status that all kinds share.
 func (in *Shoot) CommonStatus() *common.Status { return &in.Status.Status }
 
+// AcceptedClusterID returns the identity that the cluster must have, or "" before first contact.
+// Status stands in where a tool has replaced the annotations.
+func (in *Shoot) AcceptedClusterID() string {
+	if accepted := in.Annotations[AnnotationClusterID]; accepted != "" {
+		return accepted
+	}
+	return in.Status.ClusterID
+}
+
 // ShootList is a list of Shoots.
 //
 // +kubebuilder:object:root=true

@@ -1,0 +1,125 @@
+// Package shoot turns Shoot objects into connections of the registry, and reports on them.
+package shoot
+
+import (
+	"context"
+	"errors"
+
+	"k8s.io/apimachinery/pkg/types"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	mcmanager "sigs.k8s.io/multicluster-runtime/pkg/manager"
+
+	fleet "github.com/trellis-hub/trellis/api/fleet/v1alpha1"
+	install "github.com/trellis-hub/trellis/api/install/v1alpha1"
+	"github.com/trellis-hub/trellis/internal/index"
+	"github.com/trellis-hub/trellis/internal/kubeconfig"
+	"github.com/trellis-hub/trellis/internal/names"
+	"github.com/trellis-hub/trellis/internal/pershoot"
+	"github.com/trellis-hub/trellis/internal/reconciler"
+	"github.com/trellis-hub/trellis/internal/referenced"
+	"github.com/trellis-hub/trellis/internal/registry"
+)
+
+// Options are the controller's dependencies and settings.
+type Options struct {
+	Registry   *registry.Registry
+	Referenced *referenced.Reader
+	// AllowedExecCommands are the credential plugins that a stored kubeconfig may run.
+	AllowedExecCommands []string
+}
+
+type handler struct {
+	Options
+	*reconciler.Controller
+}
+
+// Setup adds the controller to the shoot manager.
+func Setup(manager mcmanager.Manager, options Options) error {
+	c := reconciler.New(manager, "registry")
+	h := &handler{Options: options, Controller: c}
+	reconciler.For(c, &fleet.Shoot{}, h, pershoot.Gate(c, options.Registry, func(shoot *fleet.Shoot) types.NamespacedName {
+		return client.ObjectKeyFromObject(shoot)
+	}))
+	options.Registry.OnObservation(func(shoot types.NamespacedName) { c.Wake(shoot) })
+	c.Watch(referenced.Metadata(install.KindSecret), func(ctx context.Context, secret client.Object) []types.NamespacedName {
+		return index.Keys(ctx, c.Client, &fleet.ShootList{}, index.ByResource(install.KindSecret, secret))
+	})
+	c.Watch(&fleet.Shoot{}, h.duplicates, clusterReleased)
+	c.Watch(&install.ControllerInstallation{}, h.terminatingShoot, reconciler.CreatedOrDeleted)
+	c.Watch(&fleet.AccessRequest{}, h.terminatingShoot)
+	return c.Register(pershoot.Workers)
+}
+
+// HandlesPause keeps a paused Shoot connected, so that access to it can still be revoked.
+func (*handler) HandlesPause() {}
+
+func (h *handler) Forget(shoot types.NamespacedName) { h.Registry.Disconnect(shoot) }
+
+func (h *handler) Reconcile(ctx context.Context, shoot *fleet.Shoot) reconciler.Outcome {
+	key := client.ObjectKeyFromObject(shoot)
+	endpoint, outcome := h.endpoint(ctx, shoot)
+	if !outcome.IsDone() {
+		// A namespace's deletion may take the Secret first. The connection is still needed to clean up.
+		if outcome.IsStalled() && shoot.DeletionTimestamp.IsZero() {
+			h.Registry.Disconnect(key)
+		}
+		return outcome
+	}
+
+	seen := h.Registry.Connect(ctx, key, endpoint)
+	switch {
+	case errors.Is(seen.Err, registry.ErrRefused):
+		return reconciler.Stalled("Unauthorized", "%v; run `trellis register %s` again, or mend the kubeconfig Secret", seen.Err, shoot.Name)
+	case seen.Err != nil:
+		return reconciler.Waiting(reasonUnreachable, "cannot reach %s: %v; the hub keeps trying", endpoint.Config.Host, seen.Err)
+	case seen.ClusterID == "":
+		return connecting(shoot)
+	}
+
+	if outcome := h.acceptIdentity(ctx, shoot, seen.ClusterID); !outcome.IsDone() {
+		if outcome.IsStalled() {
+			h.Registry.Admit(key, "")
+		}
+		return outcome
+	}
+	h.Registry.Admit(key, seen.ClusterID)
+	if !seen.Engaged {
+		return connecting(shoot)
+	}
+	shoot.Status.ClusterID, shoot.Status.KubernetesVersion = seen.ClusterID, seen.KubernetesVersion
+	return reconciler.Done("Connected", "connected to %s", endpoint.Config.Host)
+}
+
+const reasonUnreachable = "Unreachable"
+
+// connecting keeps the last report, if there is one, so that a restart of the hub changes no status.
+func connecting(shoot *fleet.Shoot) reconciler.Outcome {
+	if shoot.Status.ObservedGeneration > 0 {
+		return reconciler.Silent()
+	}
+	return reconciler.Waiting("Connecting", "connecting to the cluster")
+}
+
+func (h *handler) endpoint(ctx context.Context, shoot *fleet.Shoot) (registry.Endpoint, reconciler.Outcome) {
+	if shoot.Spec.Connection.Kubeconfig == nil {
+		return registry.Endpoint{}, reconciler.Stalled("UnknownConnection", "spec.connection has no type that this hub knows")
+	}
+	ref := shoot.Spec.Connection.Kubeconfig.SecretRef
+	name := index.ShootOf(shoot, ref.Reference)
+	secret, err := h.Referenced.Get(ctx, install.KindSecret, name)
+	if errors.Is(err, referenced.ErrMissing) {
+		return registry.Endpoint{}, reconciler.Stalled("KubeconfigNotFound", "spec.connection.kubeconfig.secretRef: %v; create it, or run `trellis register %s`", err, shoot.Name)
+	}
+	if err != nil {
+		return registry.Endpoint{}, reconciler.Failed("KubeconfigUnreadable", err)
+	}
+	data, present := secret.Data[ref.Key]
+	if !present {
+		return registry.Endpoint{}, reconciler.Stalled("KubeconfigNotFound", "spec.connection.kubeconfig.secretRef.key: Secret %s has no key %q", name, ref.Key)
+	}
+	config, err := kubeconfig.Parse(data, h.AllowedExecCommands)
+	if err != nil {
+		return registry.Endpoint{}, reconciler.Stalled("InvalidKubeconfig", "Secret %s, key %q: %v", name, ref.Key, err)
+	}
+	return registry.Endpoint{Config: config, Version: names.Digest(string(data))}, reconciler.Proceed()
+}

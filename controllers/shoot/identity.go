@@ -1,0 +1,93 @@
+package shoot
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"k8s.io/apimachinery/pkg/types"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/event"
+	"sigs.k8s.io/controller-runtime/pkg/log"
+	"sigs.k8s.io/controller-runtime/pkg/predicate"
+
+	"github.com/trellis-hub/trellis/api/common"
+	fleet "github.com/trellis-hub/trellis/api/fleet/v1alpha1"
+	"github.com/trellis-hub/trellis/internal/index"
+	"github.com/trellis-hub/trellis/internal/reconciler"
+)
+
+const reasonDuplicate = "DuplicateCluster"
+
+// acceptIdentity proceeds if the shoot may stand for the cluster that its endpoint leads to.
+func (h *handler) acceptIdentity(ctx context.Context, shoot *fleet.Shoot, found string) reconciler.Outcome {
+	key := client.ObjectKeyFromObject(shoot)
+	if accepted := shoot.AcceptedClusterID(); accepted != "" && accepted != found {
+		return reconciler.Stalled("ClusterChanged",
+			"the endpoint leads to cluster %s, not %s, so all work is stopped. To accept that: kubectl annotate --overwrite -n %s shoots.%s %s %s=%s",
+			found, accepted, shoot.Namespace, fleet.GroupVersion.Group, shoot.Name, fleet.AnnotationClusterID, found)
+	}
+
+	holder, claimed := h.Registry.Holder(found)
+	if !claimed {
+		accepting := &fleet.ShootList{}
+		if err := h.Client.List(ctx, accepting, index.ByClusterID(found)); err != nil {
+			return reconciler.Failed("PlatformError", err)
+		}
+		if holder = firstRegistered(accepting.Items, found, key); holder == key {
+			holder = h.Registry.Claim(key, found)
+		}
+	}
+	if holder != key {
+		return reconciler.Stalled(reasonDuplicate, "cluster %s is already registered as Shoot %s; delete one of the two", found, holder)
+	}
+	if err := reconciler.Annotate(ctx, h.Client, shoot, fleet.AnnotationClusterID, found); err != nil {
+		return reconciler.Failed("PlatformError", err)
+	}
+	return reconciler.Proceed()
+}
+
+// firstRegistered picks among the Shoots that accept a cluster: the one that
+// has used it, else the oldest. If there is none, it is the newcomer.
+func firstRegistered(accepting []fleet.Shoot, clusterID string, newcomer types.NamespacedName) types.NamespacedName {
+	if len(accepting) == 0 {
+		return newcomer
+	}
+	rank := func(shoot fleet.Shoot) int {
+		if shoot.Status.ClusterID == clusterID {
+			return 0
+		}
+		return 1
+	}
+	first := slices.MinFunc(accepting, func(a, b fleet.Shoot) int {
+		return cmp.Or(
+			cmp.Compare(rank(a), rank(b)),
+			a.CreationTimestamp.Compare(b.CreationTimestamp.Time),
+			cmp.Compare(a.Namespace, b.Namespace),
+			cmp.Compare(a.Name, b.Name),
+		)
+	})
+	return client.ObjectKeyFromObject(&first)
+}
+
+// clusterReleased passes the events after which a cluster may be free for a refused Shoot.
+var clusterReleased = predicate.And(
+	predicate.Predicate(predicate.Funcs{CreateFunc: func(event.CreateEvent) bool { return false }}),
+	reconciler.Changed(func(before, after *fleet.Shoot) bool {
+		return before.Status.ClusterID != "" && before.Status.ClusterID != after.Status.ClusterID
+	}),
+)
+
+func (h *handler) duplicates(ctx context.Context, _ client.Object) []types.NamespacedName {
+	shoots := &fleet.ShootList{}
+	if err := h.Client.List(ctx, shoots, client.UnsafeDisableDeepCopy); err != nil {
+		log.FromContext(ctx).Error(err, "Could not list the Shoots to wake")
+	}
+	var keys []types.NamespacedName
+	for i := range shoots.Items {
+		if ready := reconciler.Current(&shoots.Items[i], common.ConditionReady); ready != nil && ready.Reason == reasonDuplicate {
+			keys = append(keys, client.ObjectKeyFromObject(&shoots.Items[i]))
+		}
+	}
+	return keys
+}

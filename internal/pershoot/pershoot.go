@@ -1,0 +1,129 @@
+// Package pershoot holds what controllers share whose objects live on the
+// platform and whose work is done in a shoot.
+package pershoot
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/types"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/cluster"
+	mchandler "sigs.k8s.io/multicluster-runtime/pkg/handler"
+	mcmanager "sigs.k8s.io/multicluster-runtime/pkg/manager"
+	"sigs.k8s.io/multicluster-runtime/pkg/multicluster"
+	mcsource "sigs.k8s.io/multicluster-runtime/pkg/source"
+
+	"github.com/trellis-hub/trellis/api/common"
+	fleet "github.com/trellis-hub/trellis/api/fleet/v1alpha1"
+	"github.com/trellis-hub/trellis/internal/index"
+	"github.com/trellis-hub/trellis/internal/reconciler"
+	"github.com/trellis-hub/trellis/internal/registry"
+)
+
+// Workers is a default for controllers whose passes mostly wait for shoots.
+const Workers = 64
+
+// FollowShoots wakes the objects of a shoot when it changes, connects or disconnects.
+// The list's kind needs the index by shoot.
+func FollowShoots(c *reconciler.Controller, shoots *registry.Registry, newList func() client.ObjectList) {
+	c.Watch(&fleet.Shoot{}, func(ctx context.Context, shoot client.Object) []types.NamespacedName {
+		return index.Keys(ctx, c.Client, newList(), index.ByShoot(client.ObjectKeyFromObject(shoot)))
+	}, reconciler.IntentOrReadyChanged)
+	shoots.OnObservation(func(shoot types.NamespacedName) {
+		c.Wake(index.Keys(context.Background(), c.Client, newList(), index.ByShoot(shoot))...)
+	})
+}
+
+// WatchShoots wakes what mapper names when one of the hub's own objects changes in any shoot.
+func WatchShoots(manager mcmanager.Manager, c *reconciler.Controller, mapper reconciler.Mapper, kinds ...client.Object) error {
+	return manager.Add(&shootWatch{controller: c, mapper: mapper, kinds: kinds})
+}
+
+// shootWatch starts multicluster-runtime's sources itself. Left to the library's
+// controller, every shoot would sync under one lock and leave a goroutine behind.
+type shootWatch struct {
+	controller *reconciler.Controller
+	mapper     reconciler.Mapper
+	kinds      []client.Object
+}
+
+func (*shootWatch) Start(context.Context) error { return nil }
+
+func (w *shootWatch) Engage(ctx context.Context, name multicluster.ClusterName, shoot cluster.Cluster) error {
+	queue := w.controller.Queue()
+	if queue == nil {
+		return errors.New("the hub is still starting")
+	}
+	handler := func(multicluster.ClusterName, cluster.Cluster) mchandler.EventHandler {
+		return w.controller.EventHandler(0, w.mapper)
+	}
+	errs := make(chan error, len(w.kinds))
+	for _, kind := range w.kinds {
+		go func() {
+			source, _, err := mcsource.Kind(kind, handler).ForCluster(name, shoot)
+			if err == nil {
+				err = source.Start(ctx, queue)
+			}
+			errs <- err
+		}()
+	}
+	for range w.kinds {
+		if err := <-errs; err != nil {
+			return fmt.Errorf("starting its watches: %w", err)
+		}
+	}
+	return nil
+}
+
+// Target is the shoot that an object refers to, as far as it can be had.
+type Target struct {
+	Key types.NamespacedName
+	// Shoot is nil if there is none.
+	Shoot *fleet.Shoot
+	// Connection is nil if the shoot cannot be used now.
+	Connection *registry.Connection
+}
+
+// Find looks a shoot up, without waiting for it.
+func Find(ctx context.Context, platform client.Reader, shoots *registry.Registry, key types.NamespacedName) (Target, error) {
+	shoot := &fleet.Shoot{}
+	if err := platform.Get(ctx, key, shoot); apierrors.IsNotFound(err) {
+		return Target{Key: key}, nil
+	} else if err != nil {
+		return Target{}, err
+	}
+	// The only error is that there is no connection.
+	connection, _ := shoots.Connection(key)
+	return Target{Key: key, Shoot: shoot, Connection: connection}, nil
+}
+
+// Terminating reports whether the Shoot is being deleted.
+func (t Target) Terminating() bool { return t.Shoot != nil && !t.Shoot.DeletionTimestamp.IsZero() }
+
+// GivenUp reports whether nothing needs undoing in the shoot: it is not registered, or is abandoned.
+func (t Target) GivenUp() bool {
+	return t.Shoot == nil || common.HasFlag(t.Shoot, fleet.AnnotationAbandon)
+}
+
+// Unavailable says why there is no connection.
+func (t Target) Unavailable() reconciler.Outcome {
+	if t.Shoot == nil {
+		return reconciler.Waiting("ShootNotFound", "there is no Shoot %s; register it with `trellis register`", t.Key)
+	}
+	ready := reconciler.Current(t.Shoot, common.ConditionReady)
+	if ready == nil || reconciler.IsTrue(t.Shoot, common.ConditionReady) {
+		// The hub has just started, or the Shoot is about to say what is wrong.
+		return reconciler.Silent()
+	}
+	return reconciler.Waiting("ShootNotReady", "Shoot %s is not ready (%s); see its status", t.Key, ready.Reason)
+}
+
+// BlocksDeletion is Unavailable for a finalizer, which also names the way out.
+func (t Target) BlocksDeletion() reconciler.Outcome {
+	outcome := t.Unavailable()
+	outcome.Message += ". If the cluster is gone for good, annotate the Shoot with " + fleet.AnnotationAbandon + "=true"
+	return outcome
+}

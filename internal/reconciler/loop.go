@@ -1,0 +1,240 @@
+// Package reconciler is the skeleton that all controllers share: finalizer,
+// pause, conditions, one status patch on exit, events and requeueing.
+package reconciler
+
+import (
+	"context"
+	"errors"
+	"sync"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/util/resourceversion"
+	"k8s.io/client-go/tools/events"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
+	"sigs.k8s.io/controller-runtime/pkg/log"
+
+	"github.com/trellis-hub/trellis/api/common"
+	"github.com/trellis-hub/trellis/internal/requeue"
+)
+
+const (
+	staleCacheWait = 25 * time.Millisecond
+	// An object's version can go back, after a restore of etcd, so a stale cache is not awaited for ever.
+	staleCacheLimit = 5 * time.Second
+	passTimeout     = 5 * time.Minute
+)
+
+// Object is a kind with the common status.
+type Object interface {
+	client.Object
+	CommonStatus() *common.Status
+}
+
+// Handler holds what is particular to a kind. Its methods may change the
+// object's status, which the loop then writes.
+type Handler[T Object] interface {
+	// Reconcile works toward the spec.
+	Reconcile(ctx context.Context, object T) Outcome
+	// Finalize undoes that work for a deleted object.
+	Finalize(ctx context.Context, object T) Outcome
+}
+
+// A Handler that keeps state in memory implements forgetter to drop it.
+type forgetter interface {
+	Forget(key types.NamespacedName)
+}
+
+// A Handler implements pauseHandler if some of its work must go on during a
+// pause. It is then called as usual, and stops the rest itself.
+type pauseHandler interface {
+	HandlesPause()
+}
+
+// Gate decides whether an object may be worked on now. If not, the gate sees
+// to it that the object is woken later. If so, leave is called after the pass.
+type Gate[T Object] func(object T) (leave func(), admitted bool)
+
+// loop runs a Handler.
+type loop[T Object] struct {
+	controller *Controller
+	empty      T
+	handler    Handler[T]
+	gate       Gate[T]
+	schedule   requeue.Schedule
+
+	mu      sync.Mutex
+	written map[types.NamespacedName]write
+}
+
+type write struct {
+	resourceVersion string
+	at              time.Time
+}
+
+// For makes a controller reconcile the kind of empty with a handler. The gate may be nil.
+func For[T Object](c *Controller, empty T, handler Handler[T], gate Gate[T]) {
+	l := &loop[T]{controller: c, empty: empty, handler: handler, gate: gate, written: map[types.NamespacedName]write{}}
+	c.Watch(empty, Itself, IntentChanged)
+	c.Handle(l.pass)
+}
+
+func (l *loop[T]) pass(ctx context.Context, key types.NamespacedName) (time.Duration, error) {
+	object := Clone(l.empty)
+	if err := l.controller.Client.Get(ctx, key, object); err != nil {
+		if apierrors.IsNotFound(err) {
+			l.forget(key)
+		}
+		return 0, client.IgnoreNotFound(err)
+	}
+	if l.predatesOwnWrite(key, object) {
+		return staleCacheWait, nil
+	}
+	if l.gate != nil {
+		leave, admitted := l.gate(object)
+		if !admitted {
+			return 0, nil
+		}
+		defer leave()
+	}
+	defer l.noteWrite(key, object, object.GetResourceVersion())
+
+	wait, err := l.work(ctx, key, object)
+	return wait, client.IgnoreNotFound(err)
+}
+
+func (l *loop[T]) work(ctx context.Context, key types.NamespacedName, object T) (time.Duration, error) {
+	deleted := !object.GetDeletionTimestamp().IsZero()
+	if !controllerutil.ContainsFinalizer(object, common.Finalizer) {
+		if deleted {
+			return 0, nil
+		}
+		if err := l.editFinalizers(ctx, object, controllerutil.AddFinalizer); err != nil {
+			return 0, err
+		}
+	}
+
+	before := Clone(object)
+	if paused := IsPaused(object); paused || isNotedPaused(object) {
+		stop := l.reportPause(object, paused)
+		if err := PatchStatus(ctx, l.controller.Client, before, object); err != nil || stop {
+			return 0, err
+		}
+		before = Clone(object)
+	}
+	outcome := l.handle(ctx, object, deleted)
+	switch {
+	case ctx.Err() != nil:
+		// What failed because the hub is stopping says nothing about the object.
+		return 0, ctx.Err()
+	case deleted && outcome.IsDone():
+		return 0, l.editFinalizers(ctx, object, controllerutil.RemoveFinalizer)
+	case outcome.IsSilent():
+		return l.nextPass(key, object, outcome), nil
+	}
+	summarize(object, outcome)
+	if err := PatchStatus(ctx, l.controller.Client, before, object); err != nil {
+		return 0, err
+	}
+	announce(ctx, l.controller.Events, before, object, outcome)
+	return l.nextPass(key, object, outcome), nil
+}
+
+func (l *loop[T]) handle(ctx context.Context, object T, deleted bool) Outcome {
+	ctx, cancel := context.WithTimeout(ctx, passTimeout)
+	defer cancel()
+	if deleted {
+		return l.handler.Finalize(ctx, object)
+	}
+	return l.handler.Reconcile(ctx, object)
+}
+
+// reportPause keeps the Paused condition, and reports whether work must stop.
+func (l *loop[T]) reportPause(object T, paused bool) bool {
+	if !paused {
+		meta.RemoveStatusCondition(&object.CommonStatus().Conditions, common.ConditionPaused)
+		return false
+	}
+	SetCondition(object, common.ConditionPaused, metav1.ConditionTrue, Paused().Reason, Paused().Message)
+	if _, handles := l.handler.(pauseHandler); handles {
+		return false
+	}
+	if Current(object, common.ConditionReady) == nil {
+		summarize(object, Paused())
+	}
+	return true
+}
+
+func isNotedPaused(object Object) bool {
+	return meta.FindStatusCondition(object.CommonStatus().Conditions, common.ConditionPaused) != nil
+}
+
+func (l *loop[T]) editFinalizers(ctx context.Context, object T, edit func(client.Object, string) bool) error {
+	return patchMetadata(ctx, l.controller.Client, object, func(edited client.Object) { edit(edited, common.Finalizer) })
+}
+
+func (l *loop[T]) nextPass(key types.NamespacedName, object T, outcome Outcome) time.Duration {
+	pace := requeue.Stable
+	switch outcome.state {
+	case waiting, silent:
+		pace = requeue.Progressing
+	case failed:
+		pace = requeue.Failing
+	case done, stalled:
+	}
+	return outcome.Within(l.schedule.Next(key, object.GetGeneration(), pace)).within
+}
+
+// predatesOwnWrite reports whether the cache has yet to show the last pass's write.
+func (l *loop[T]) predatesOwnWrite(key types.NamespacedName, object T) bool {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	last, known := l.written[key]
+	if known && time.Since(last.at) < staleCacheLimit {
+		if order, err := resourceversion.CompareResourceVersion(object.GetResourceVersion(), last.resourceVersion); err == nil && order < 0 {
+			return true
+		}
+	}
+	delete(l.written, key)
+	return false
+}
+
+func (l *loop[T]) noteWrite(key types.NamespacedName, object T, readVersion string) {
+	if object.GetResourceVersion() == readVersion {
+		return
+	}
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.written[key] = write{resourceVersion: object.GetResourceVersion(), at: time.Now()}
+}
+
+func (l *loop[T]) forget(key types.NamespacedName) {
+	l.schedule.Forget(key)
+	l.mu.Lock()
+	delete(l.written, key)
+	l.mu.Unlock()
+	if handler, ok := l.handler.(forgetter); ok {
+		handler.Forget(key)
+	}
+}
+
+// announce logs and records a change of Ready. Waiting is quiet.
+func announce(ctx context.Context, recorder events.EventRecorder, before, after Object, outcome Outcome) {
+	was, is := Current(before, common.ConditionReady), Current(after, common.ConditionReady)
+	if outcome.state == waiting || is == nil || was != nil && was.Status == is.Status && was.Reason == is.Reason {
+		return
+	}
+	eventType := corev1.EventTypeNormal
+	if outcome.IsDone() {
+		log.FromContext(ctx).Info("Ready", "reason", is.Reason, "message", is.Message)
+	} else {
+		eventType = corev1.EventTypeWarning
+		log.FromContext(ctx).Error(errors.New(is.Message), "Not ready", "reason", is.Reason)
+	}
+	recorder.Eventf(after, nil, eventType, is.Reason, "Reconcile", "%s", is.Message)
+}

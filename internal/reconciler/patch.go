@@ -1,0 +1,56 @@
+package reconciler
+
+import (
+	"context"
+	"maps"
+
+	"k8s.io/apimachinery/pkg/api/equality"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+)
+
+// Clone returns a deep copy with the type of its argument.
+func Clone[T client.Object](object T) T {
+	clone, _ := object.DeepCopyObject().(T)
+	return clone
+}
+
+// Annotate records an annotation at once, for intent that must be stored before the next step.
+func Annotate(ctx context.Context, c client.Client, object client.Object, key, value string) error {
+	if current, present := object.GetAnnotations()[key]; present && current == value {
+		return nil
+	}
+	return patchMetadata(ctx, c, object, func(edited client.Object) {
+		annotations := map[string]string{}
+		maps.Copy(annotations, edited.GetAnnotations())
+		annotations[key] = value
+		edited.SetAnnotations(annotations)
+	})
+}
+
+// patchMetadata works on a copy, since the response would overwrite status that is not written yet.
+func patchMetadata(ctx context.Context, c client.Client, object client.Object, edit func(client.Object)) error {
+	edited := Clone(object)
+	edit(edited)
+	if err := c.Patch(ctx, edited, client.MergeFromWithOptions(object, client.MergeFromWithOptimisticLock{})); err != nil {
+		return err
+	}
+	copyMetadata(object, edited)
+	return nil
+}
+
+// PatchStatus writes what differs between two states of an object's status, if
+// anything does. It fails with a conflict if the object has changed meanwhile.
+func PatchStatus(ctx context.Context, c client.Client, before, after client.Object) error {
+	copyMetadata(before, after)
+	if equality.Semantic.DeepEqual(before, after) {
+		return nil
+	}
+	return c.Status().Patch(ctx, after, client.MergeFromWithOptions(before, client.MergeFromWithOptimisticLock{}))
+}
+
+func copyMetadata(to, from metav1.Object) {
+	to.SetResourceVersion(from.GetResourceVersion())
+	to.SetAnnotations(from.GetAnnotations())
+	to.SetFinalizers(from.GetFinalizers())
+}

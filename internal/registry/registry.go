@@ -1,0 +1,235 @@
+// Package registry owns the hub's connections to shoots, one for each. It is
+// the multicluster-runtime provider; cluster names are namespace/name.
+package registry
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"sync"
+
+	"github.com/go-logr/logr"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/client-go/rest"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/cluster"
+	"sigs.k8s.io/multicluster-runtime/pkg/multicluster"
+)
+
+// ErrNotConnected is the immediate answer for a shoot that cannot be used now.
+var ErrNotConnected = fmt.Errorf("the shoot is not connected: %w", multicluster.ErrClusterNotFound)
+
+// Endpoint is what a connection type yields.
+type Endpoint struct {
+	Config *rest.Config
+	// Version changes when Config does, which replaces the connection.
+	Version string
+}
+
+// Observation is the latest result of probing an endpoint. It is zero until there is one.
+type Observation struct {
+	// Err is why the shoot cannot be used, if it cannot.
+	Err error
+	// ClusterID and KubernetesVersion are known once the endpoint has answered.
+	ClusterID, KubernetesVersion string
+	// Engaged means that controllers can use the shoot.
+	Engaged bool
+}
+
+// Ownership says which shoots this replica may touch.
+type Ownership interface {
+	Owns(shoot types.NamespacedName) bool
+	OnChange(listener func())
+}
+
+// Registry connects, probes and reconnects in goroutines of its own, so none of its methods waits for a shoot.
+type Registry struct {
+	Ownership
+
+	scheme  *runtime.Scheme
+	logger  logr.Logger
+	started chan struct{}
+	running sync.WaitGroup
+
+	mu        sync.Mutex
+	lifetime  context.Context
+	aware     multicluster.Aware
+	links     map[types.NamespacedName]*link
+	holders   map[string]types.NamespacedName
+	held      map[types.NamespacedName]string
+	indexes   []fieldIndex
+	listeners []func(types.NamespacedName)
+}
+
+type fieldIndex struct {
+	kind    client.Object
+	field   string
+	extract client.IndexerFunc
+}
+
+// New returns a registry, which works once its manager has started it.
+func New(scheme *runtime.Scheme, ownership Ownership, logger logr.Logger) *Registry {
+	r := &Registry{
+		Ownership: ownership,
+		scheme:    scheme,
+		logger:    logger,
+		started:   make(chan struct{}),
+		links:     map[types.NamespacedName]*link{},
+		holders:   map[string]types.NamespacedName{},
+		held:      map[types.NamespacedName]string{},
+	}
+	ownership.OnChange(r.fence)
+	return r
+}
+
+// Start runs until ctx ends, and then closes every connection.
+func (r *Registry) Start(ctx context.Context, aware multicluster.Aware) error {
+	r.mu.Lock()
+	r.lifetime, r.aware = ctx, aware
+	r.mu.Unlock()
+	close(r.started)
+	<-ctx.Done()
+	// Once the lock has been free, no Connect can add to running.
+	r.mu.Lock()
+	clear(r.links)
+	r.mu.Unlock()
+	r.running.Wait()
+	return nil
+}
+
+// OnObservation registers a function to call, before Start, when a shoot's observation changes.
+func (r *Registry) OnObservation(listener func(shoot types.NamespacedName)) {
+	r.listeners = append(r.listeners, listener)
+}
+
+// Connect keeps probing an endpoint for a shoot, and returns what is known so far.
+func (r *Registry) Connect(ctx context.Context, shoot types.NamespacedName, endpoint Endpoint) Observation {
+	select {
+	case <-r.started:
+	case <-ctx.Done():
+		return Observation{}
+	}
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.lifetime.Err() != nil || !r.Owns(shoot) {
+		return Observation{}
+	}
+	if current := r.links[shoot]; current != nil {
+		if current.endpoint.Version == endpoint.Version {
+			return current.observed()
+		}
+		current.stop()
+	}
+	lifetime, stop := context.WithCancel(r.lifetime)
+	l := newLink(r, shoot, endpoint, stop)
+	r.links[shoot] = l
+	r.running.Go(func() { l.run(lifetime) })
+	return Observation{}
+}
+
+// Claim reserves a cluster for a shoot, unless another holds it. It returns the holder.
+func (r *Registry) Claim(shoot types.NamespacedName, clusterID string) types.NamespacedName {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if holder, taken := r.holders[clusterID]; taken {
+		return holder
+	}
+	r.release(shoot)
+	r.holders[clusterID], r.held[shoot] = shoot, clusterID
+	return shoot
+}
+
+// Holder returns the shoot that has claimed a cluster.
+func (r *Registry) Holder(clusterID string) (types.NamespacedName, bool) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	holder, taken := r.holders[clusterID]
+	return holder, taken
+}
+
+// Admit lets controllers use a shoot while its endpoint leads to the given cluster. An empty ID admits none.
+func (r *Registry) Admit(shoot types.NamespacedName, clusterID string) {
+	if l := r.link(shoot); l != nil {
+		l.admit(clusterID)
+	}
+}
+
+// Disconnect closes a shoot's transport, which fails every request in flight, and drops its claim.
+func (r *Registry) Disconnect(shoot types.NamespacedName) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.disconnect(shoot)
+}
+
+func (r *Registry) disconnect(shoot types.NamespacedName) {
+	if l := r.links[shoot]; l != nil {
+		l.stop()
+		delete(r.links, shoot)
+	}
+	r.release(shoot)
+}
+
+func (r *Registry) release(shoot types.NamespacedName) {
+	delete(r.holders, r.held[shoot])
+	delete(r.held, shoot)
+}
+
+// fence disconnects the shoots that this replica has lost.
+func (r *Registry) fence() {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	for shoot := range r.links {
+		if !r.Owns(shoot) {
+			r.disconnect(shoot)
+		}
+	}
+}
+
+func (r *Registry) link(shoot types.NamespacedName) *link {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return r.links[shoot]
+}
+
+// Connection returns a shoot's connection, or ErrNotConnected.
+func (r *Registry) Connection(shoot types.NamespacedName) (*Connection, error) {
+	if l := r.link(shoot); l != nil {
+		if connection := l.engaged(); connection != nil {
+			return connection, nil
+		}
+	}
+	return nil, ErrNotConnected
+}
+
+// Impersonate returns a configuration that acts as user over the shoot's one
+// transport. It is the same pointer for as long as the connection lasts.
+func (r *Registry) Impersonate(shoot types.NamespacedName, user string) (*rest.Config, error) {
+	connection, err := r.Connection(shoot)
+	if err != nil {
+		return nil, err
+	}
+	return connection.impersonate(user), nil
+}
+
+// Get implements multicluster.Provider.
+func (r *Registry) Get(_ context.Context, name multicluster.ClusterName) (cluster.Cluster, error) {
+	namespace, shoot, _ := strings.Cut(name.String(), string(types.Separator))
+	connection, err := r.Connection(types.NamespacedName{Namespace: namespace, Name: shoot})
+	if err != nil {
+		return nil, err
+	}
+	return connection, nil
+}
+
+// IndexField implements multicluster.Provider. Indexes are declared before the start.
+func (r *Registry) IndexField(_ context.Context, kind client.Object, field string, extract client.IndexerFunc) error {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.lifetime != nil {
+		return errors.New("shoot caches cannot be indexed once the registry runs")
+	}
+	r.indexes = append(r.indexes, fieldIndex{kind: kind, field: field, extract: extract})
+	return nil
+}
