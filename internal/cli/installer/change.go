@@ -1,0 +1,172 @@
+package installer
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"encoding/json"
+	"fmt"
+	"reflect"
+	"strings"
+
+	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+	"k8s.io/apimachinery/pkg/api/equality"
+	"k8s.io/apimachinery/pkg/types"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/trellis-hub/trellis/api/common"
+	install "github.com/trellis-hub/trellis/api/install/v1alpha1"
+	"github.com/trellis-hub/trellis/internal/cli/platform"
+	"github.com/trellis-hub/trellis/internal/cli/state"
+)
+
+// Change is an Install that the platform has accepted in a dry run.
+type Change struct {
+	*Install
+	platform *platform.Platform
+	// before holds nil for an object that is new.
+	before, after pair
+}
+
+type pair struct {
+	deployment   *install.ControllerDeployment
+	registration *install.ControllerRegistration
+}
+
+// Prepare compares an install with what the platform has. It writes nothing.
+func (in *Install) Prepare(ctx context.Context, p *platform.Platform) (*Change, error) {
+	before, err := findPair(ctx, p, in.deployment.Name)
+	if err != nil {
+		return nil, err
+	}
+	if before.registration != nil && before.registration.DeletionTimestamp != nil || before.deployment != nil && before.deployment.DeletionTimestamp != nil {
+		return nil, fmt.Errorf("%s is being uninstalled: try again once `trellis uninstall %[1]s --wait` has finished", in.deployment.Name)
+	}
+	if err := in.keepRelease(ctx, p, before); err != nil {
+		return nil, err
+	}
+
+	c := &Change{Install: in, platform: p, before: before}
+	dryRun := client.NewDryRunClient(p)
+	if c.after.deployment, err = apply(ctx, dryRun, in.deployment); err != nil {
+		return nil, err
+	}
+	if c.after.registration, err = apply(ctx, dryRun, in.registration); err != nil {
+		return nil, err
+	}
+	if len(c.after.deployment.Spec.Helm.Overrides) == 0 {
+		if err := in.CheckValues(); err != nil {
+			return nil, err
+		}
+	}
+	return c, nil
+}
+
+// CheckValues checks the values against a local chart's schema, unless they have placeholders.
+func (in *Install) CheckValues() error {
+	if in.archive == nil || in.placeholders {
+		return nil
+	}
+	return checkSchema(in.archive, in.deployment.Spec.Helm.Values)
+}
+
+func findPair(ctx context.Context, c client.Reader, name string) (found pair, err error) {
+	if found.deployment, err = platform.Find[install.ControllerDeployment](ctx, c, client.ObjectKey{Name: name}); err != nil {
+		return found, err
+	}
+	found.registration, err = platform.Find[install.ControllerRegistration](ctx, c, client.ObjectKey{Name: name})
+	return found, err
+}
+
+// keepRelease fills in what the flags leave out from the deployment that is in
+// use, because another namespace or name would uninstall the release.
+func (in *Install) keepRelease(ctx context.Context, c client.Reader, before pair) (err error) {
+	current := before.deployment
+	if r := before.registration; r != nil && r.Spec.Deployment.DeploymentRef.Name != in.deployment.Name {
+		if current, err = platform.Find[install.ControllerDeployment](ctx, c, client.ObjectKey{Name: r.Spec.Deployment.DeploymentRef.Name}); err != nil {
+			return err
+		}
+	}
+	if current != nil {
+		helm := &in.deployment.Spec.Helm
+		helm.Namespace = cmp.Or(helm.Namespace, current.Spec.Helm.Namespace)
+		helm.ReleaseName = cmp.Or(helm.ReleaseName, current.Spec.Helm.ReleaseName)
+	}
+	return nil
+}
+
+// apply is a server-side apply, which keeps the fields of other writers.
+func apply[T client.Object](ctx context.Context, c client.Client, object T) (T, error) {
+	result := object.DeepCopyObject().(T)
+	body, err := json.Marshal(object)
+	if err != nil {
+		return result, err
+	}
+	if err := c.Patch(ctx, result, client.RawPatch(types.ApplyPatchType, body), client.ForceOwnership); err != nil {
+		return result, fmt.Errorf("writing %s %s: %w", object.GetObjectKind().GroupVersionKind().Kind, object.GetName(), err)
+	}
+	return result, nil
+}
+
+// exact returns the deployment after the apply, with nothing in its chart or
+// values but what was asked for. An apply alone would keep another writer's url
+// beside our digest, and that writer's keys among our values.
+func (c *Change) exact() *install.ControllerDeployment {
+	exact, asked := c.after.deployment.DeepCopy(), c.deployment.Spec.Helm
+	helm := &exact.Spec.Helm
+	helm.Chart.URL, helm.Chart.Version, helm.Chart.Digest = asked.Chart.URL, asked.Chart.Version, asked.Chart.Digest
+	if !sameJSON(helm.Values, asked.Values) {
+		helm.Values = asked.Values
+	}
+	return exact
+}
+
+func sameJSON(a, b *apiextensionsv1.JSON) bool {
+	decode := func(value *apiextensionsv1.JSON) map[string]any {
+		tree := map[string]any{}
+		if value != nil {
+			decoder := json.NewDecoder(bytes.NewReader(value.Raw))
+			decoder.UseNumber()
+			_ = decoder.Decode(&tree) // The server has accepted both as objects.
+		}
+		return tree
+	}
+	return reflect.DeepEqual(decode(a), decode(b))
+}
+
+func (c *Change) deploymentChanges() bool {
+	return c.before.deployment == nil || !equality.Semantic.DeepEqual(c.before.deployment.Spec, c.exact().Spec)
+}
+
+func (c *Change) registrationChanges() bool {
+	before, after := c.before.registration, c.after.registration
+	return before == nil || !equality.Semantic.DeepEqual(before.Spec, after.Spec) ||
+		before.Annotations[common.AnnotationPaused] != after.Annotations[common.AnnotationPaused]
+}
+
+func (c *Change) selectorChanges() bool {
+	return c.before.registration != nil &&
+		state.SelectorText(c.before.registration.Spec.Deployment.ShootSelector) != state.SelectorText(c.registration.Spec.Deployment.ShootSelector)
+}
+
+// Outcome is "created", "updated" or "unchanged".
+func (c *Change) Outcome() string {
+	switch {
+	case c.before.registration == nil:
+		return "created"
+	case c.deploymentChanges() || c.registrationChanges():
+		return "updated"
+	}
+	return "unchanged"
+}
+
+// Chart describes the chart in a few words.
+func (in *Install) Chart() string {
+	if in.archive != nil {
+		return in.archive.Name + " " + in.archive.Version
+	}
+	source := in.deployment.Spec.Helm.Chart
+	// A query may hold a token.
+	location, _, _ := strings.Cut(source.URL, "?")
+	return strings.TrimSpace(location + " " + source.Version)
+}

@@ -1,0 +1,123 @@
+package installer
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/trellis-hub/trellis/api/common"
+	install "github.com/trellis-hub/trellis/api/install/v1alpha1"
+	"github.com/trellis-hub/trellis/internal/cli/display"
+	"github.com/trellis-hub/trellis/internal/cli/state"
+)
+
+// outcome is how far the hub has come with an install.
+type outcome struct {
+	// state is Pending until the hub has reported anything, and ends as Ready or Failed.
+	state   state.State
+	summary string
+	rows    []display.Row
+}
+
+// judge takes only the status that describes the objects as they were written.
+func judge(written, live pair, installations []*install.ControllerInstallation) outcome {
+	if problem := overtaken(written, live); problem != "" {
+		return outcome{state: state.Failed, summary: problem}
+	}
+	deployment, registration := state.Of(live.deployment), state.Of(live.registration)
+	switch {
+	case deployment.State == state.Paused && live.deployment.Status.IsTrue(common.ConditionReady, live.deployment.Generation):
+	case deployment.State == state.Paused:
+		return outcome{state: state.Failed, summary: "its ControllerDeployment is paused: " + deployment.Cause()}
+	case deployment.State == state.Failed:
+		return outcome{state: state.Failed, summary: deployment.Cause()}
+	case deployment.State != state.Ready:
+		return outcome{state: deployment.State, summary: cmp.Or(deployment.Cause(), "waiting for the hub")}
+	}
+	if registration.State == state.Paused {
+		return outcome{state: state.Failed, summary: "its ControllerRegistration is paused: " + registration.Cause()}
+	}
+
+	revision, status := live.deployment.Status.RevisionRef, live.registration.Status
+	o := outcome{state: state.Progressing, summary: "waiting for the hub"}
+	if registration.State == state.Pending || !state.Same(status.RevisionRef, revision) {
+		o.rows = shootRows(installations, revision, nil)
+		return o
+	}
+	o.state, o.summary = registration.State, countsText(status.Shoots)
+	o.rows = shootRows(installations, revision, status.Failures)
+	if o.state == state.Failed && status.Shoots.Failed == 0 {
+		o.summary = registration.Cause()
+	}
+	if o.state == state.Ready {
+		// The watch of installations may be a moment behind that of the registration.
+		for i, row := range o.rows {
+			if row.State == string(state.Pending) || row.State == string(state.Progressing) {
+				o.rows[i] = display.Row{Name: row.Name, State: string(state.Ready), Done: true}
+			}
+		}
+	}
+	return o
+}
+
+// overtaken says why the objects are no longer those that were written.
+func overtaken(written, live pair) string {
+	switch {
+	case live.deployment == nil || live.deployment.UID != written.deployment.UID || live.deployment.DeletionTimestamp != nil:
+		return "its ControllerDeployment was deleted"
+	case live.registration == nil || live.registration.UID != written.registration.UID || live.registration.DeletionTimestamp != nil:
+		return "its ControllerRegistration was deleted"
+	case live.deployment.Generation != written.deployment.Generation || live.registration.Generation != written.registration.Generation:
+		return "someone else changed it in the meantime"
+	}
+	return ""
+}
+
+func countsText(shoots install.ShootCounts) string {
+	text := fmt.Sprintf("%d of %s ready", shoots.Ready, display.Count(int(shoots.Wanted), "shoot"))
+	if shoots.Failed > 0 {
+		text += fmt.Sprintf(", %d failed", shoots.Failed)
+	}
+	if shoots.Removing > 0 {
+		text += fmt.Sprintf(", %d still uninstalling", shoots.Removing)
+	}
+	return text
+}
+
+// shootRows adds the failures that no installation shows, such as conflicts.
+func shootRows(installations []*install.ControllerInstallation, revision *common.Reference, failures []install.ShootFailure) []display.Row {
+	rows := map[string]display.Row{}
+	for _, i := range installations {
+		row := installationRow(i, state.OfInstallation(i, revision))
+		rows[row.Name] = row
+	}
+	for _, failure := range failures {
+		rows[failure.Shoot] = display.Row{Name: failure.Shoot, State: string(state.Failed), Detail: cmp.Or(failure.Message, failure.Reason)}
+	}
+	return slices.SortedFunc(maps.Values(rows), func(a, b display.Row) int { return cmp.Compare(a.Name, b.Name) })
+}
+
+func installationRow(i *install.ControllerInstallation, verdict state.Verdict) display.Row {
+	row := display.Row{Name: state.ShootOf(i), State: string(verdict.State), Detail: verdict.Cause(), Done: verdict.State == state.Ready}
+	if i.DeletionTimestamp != nil {
+		// The shoot may have a second row, for the release that replaces this one.
+		row.Name += " (" + i.Spec.Release.String() + ")"
+	}
+	return row
+}
+
+// unfinished lists the rows that are not done, the failed ones first.
+func unfinished(rows []display.Row) string {
+	var failed, waiting []string
+	for _, row := range rows {
+		line := row.Name + ": " + cmp.Or(row.Detail, row.State)
+		switch {
+		case row.State == string(state.Failed):
+			failed = append(failed, line)
+		case !row.Done:
+			waiting = append(waiting, line)
+		}
+	}
+	return display.Bullets(slices.Concat(failed, waiting))
+}

@@ -1,0 +1,113 @@
+package installer
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/trellis-hub/trellis/api/common"
+	fleet "github.com/trellis-hub/trellis/api/fleet/v1alpha1"
+	install "github.com/trellis-hub/trellis/api/install/v1alpha1"
+	"github.com/trellis-hub/trellis/internal/cli/display"
+	"github.com/trellis-hub/trellis/internal/cli/state"
+	"github.com/trellis-hub/trellis/internal/names"
+)
+
+// Notes returns what the user may not expect of the change. Call it before Write.
+func (c *Change) Notes(ctx context.Context) ([]string, error) {
+	var notes []string
+	if floats(c.deployment.Spec.Helm.Chart) {
+		notes = append(notes, "No exact version is given. The hub keeps the chart that it first finds until the URL, --version or --digest changes, so running this again does not upgrade it.")
+	}
+	if c.selectorChanges() {
+		describe := func(r *install.ControllerRegistration) string {
+			return cmp.Or(state.SelectorText(r.Spec.Deployment.ShootSelector), "every shoot")
+		}
+		notes = append(notes, fmt.Sprintf("The selection changes from %s to %s.", describe(c.before.registration), describe(c.registration)))
+	}
+	if common.HasFlag(c.after.registration, common.AnnotationPaused) || common.HasFlag(c.after.deployment, common.AnnotationPaused) {
+		notes = append(notes, fmt.Sprintf("%s is paused: nothing happens until its annotation %s is removed.", c.deployment.Name, common.AnnotationPaused))
+	}
+	reach, err := c.reachNotes(ctx)
+	if apierrors.IsForbidden(err) {
+		return append(notes, "The effect on the fleet is unknown: "+err.Error()), nil
+	}
+	return append(notes, reach...), err
+}
+
+func (c *Change) reachNotes(ctx context.Context) ([]string, error) {
+	var notes []string
+	selected, err := c.selectedShoots(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if len(selected) == 0 {
+		notes = append(notes, "The selection matches no shoot. Shoots that match later get the release then; `trellis status -A` shows their labels.")
+	}
+	if c.before.deployment != nil && c.deploymentChanges() {
+		others, err := otherUsers(ctx, c.platform, c.deployment.Name)
+		if err != nil {
+			return nil, err
+		}
+		if len(others) > 0 {
+			notes = append(notes, "These registrations use the same deployment, and change with it: "+display.Some(others)+".")
+		}
+	}
+	if c.before.registration == nil {
+		return notes, nil
+	}
+	installations, err := listInstallations(ctx, c.platform, c.registration.Name)
+	if err != nil {
+		return nil, err
+	}
+	if removed := removals(installations, selected, releaseOf(c.registration.Name, c.after.deployment)); len(removed) > 0 {
+		notes = append(notes, fmt.Sprintf("This uninstalls %s, on %s.", display.Count(len(removed), "release"), display.Some(removed)))
+	}
+	return notes, nil
+}
+
+// selectedShoots returns namespace/name of the shoots that the new registration reaches.
+func (c *Change) selectedShoots(ctx context.Context) (map[string]bool, error) {
+	wants := c.after.registration.Spec.Deployment
+	selector, err := metav1.LabelSelectorAsSelector(wants.ShootSelector)
+	if err != nil {
+		return nil, err
+	}
+	var shoots fleet.ShootList
+	if err := c.platform.List(ctx, &shoots); err != nil {
+		return nil, err
+	}
+	selected := map[string]bool{}
+	for i := range shoots.Items {
+		if shoot := &shoots.Items[i]; selector.Matches(labels.Set(shoot.Labels)) && slices.Contains(wants.Trust, shoot.Spec.Trust) {
+			selected[client.ObjectKeyFromObject(shoot).String()] = true
+		}
+	}
+	return selected, nil
+}
+
+// removals returns the shoot of each release that is no longer wanted.
+func removals(installations []*install.ControllerInstallation, selected map[string]bool, release install.Release) []string {
+	var shoots []string
+	for _, i := range installations {
+		if i.DeletionTimestamp == nil && (!selected[state.ShootOf(i)] || i.Spec.Release != release) {
+			shoots = append(shoots, state.ShootOf(i))
+		}
+	}
+	return shoots
+}
+
+// releaseOf applies the hub's defaults.
+func releaseOf(registration string, deployment *install.ControllerDeployment) install.Release {
+	const maxNamespace, maxReleaseName = 63, 53
+	return install.Release{
+		Namespace: cmp.Or(deployment.Spec.Helm.Namespace, names.Fit(registration, maxNamespace)),
+		Name:      cmp.Or(deployment.Spec.Helm.ReleaseName, names.Fit(registration, maxReleaseName)),
+	}
+}

@@ -1,0 +1,45 @@
+package installer
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	install "github.com/trellis-hub/trellis/api/install/v1alpha1"
+	"github.com/trellis-hub/trellis/internal/cli/display"
+	"github.com/trellis-hub/trellis/internal/cli/state"
+	"github.com/trellis-hub/trellis/internal/mirror"
+)
+
+// Wait follows the hub's work after Write, and returns both objects once every wanted shoot is ready.
+func (c *Change) Wait(ctx context.Context, progress *display.Progress) ([]client.Object, error) {
+	name := c.registration.Name
+	m := mirror.New(c.platform.Watcher)
+	deployments := mirror.Add(m, &install.ControllerDeployment{}, &install.ControllerDeploymentList{}, mirror.Named(client.ObjectKey{Name: name}))
+	registrations := mirror.Add(m, &install.ControllerRegistration{}, &install.ControllerRegistrationList{}, mirror.Named(client.ObjectKey{Name: name}))
+	installations := mirror.Add(m, &install.ControllerInstallation{}, &install.ControllerInstallationList{}, installationsOf(name))
+
+	var live pair
+	last := outcome{state: state.Pending}
+	err := m.Until(ctx, func() (bool, error) {
+		live = pair{deployments.One(), registrations.One()}
+		last = judge(c.after, live, fromRegistration(installations.List()))
+		if last.state != state.Failed || len(last.rows) > 0 {
+			progress.Show(last.summary, last.rows)
+		}
+		return last.state == state.Ready || last.state == state.Failed, nil
+	})
+	switch timedOut := errors.Is(err, context.DeadlineExceeded); {
+	case timedOut && last.state == state.Pending:
+		return nil, fmt.Errorf("timed out, and %s has no status for this change: is a hub running?", name)
+	case timedOut:
+		return nil, fmt.Errorf("timed out waiting for %s: %s%s", name, last.summary, unfinished(last.rows))
+	case err != nil:
+		return nil, err
+	case last.state == state.Failed:
+		return nil, fmt.Errorf("%s failed: %s%s", name, last.summary, unfinished(last.rows))
+	}
+	return []client.Object{live.deployment, live.registration}, nil
+}

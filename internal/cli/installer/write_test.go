@@ -1,0 +1,205 @@
+package installer
+
+import (
+	"context"
+	"io"
+	"os"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/google/go-cmp/cmp"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/trellis-hub/trellis/api/common"
+	fleet "github.com/trellis-hub/trellis/api/fleet/v1alpha1"
+	install "github.com/trellis-hub/trellis/api/install/v1alpha1"
+	"github.com/trellis-hub/trellis/internal/cli/platform"
+	"github.com/trellis-hub/trellis/internal/crds"
+	"github.com/trellis-hub/trellis/internal/kubeconfigfile"
+	"github.com/trellis-hub/trellis/internal/sandbox/clusters"
+	"github.com/trellis-hub/trellis/internal/sandbox/sandboxtest"
+)
+
+// These tests have a platform but no hub, so every write is the installer's.
+var (
+	set *clusters.Set
+	p   *platform.Platform
+)
+
+func TestMain(m *testing.M) {
+	options := sandboxtest.Options{SkipOnboarding: true, SkipControllers: true, Audit: true}
+	os.Exit(sandboxtest.Main(m, options, &set, func(ctx context.Context, s *clusters.Set) (err error) {
+		if p, err = platform.Connect(&kubeconfigfile.Context{Config: s.Platform.Config()}, time.Minute, io.Discard); err != nil {
+			return err
+		}
+		if err := p.Create(ctx, &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: common.HubNamespace}}); err != nil {
+			return err
+		}
+		return crds.Apply(ctx, p)
+	}))
+}
+
+func check(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func local(name string, set ...string) Options {
+	return Options{Name: name, Chart: ChartOptions{Location: hello}, Set: set}
+}
+
+func prepare(t *testing.T, o Options) (*Change, error) {
+	t.Helper()
+	in, err := New(o, nil)
+	check(t, err)
+	return in.Prepare(t.Context(), p)
+}
+
+// run installs, and returns the objects and the resources that it wrote.
+func run(t *testing.T, o Options) (pair, []string) {
+	t.Helper()
+	before, err := set.Platform.Writes(t.Context())
+	check(t, err)
+	change, err := prepare(t, o)
+	check(t, err)
+	_, err = change.Write(t.Context())
+	check(t, err)
+	after, err := set.Platform.Writes(t.Context())
+	check(t, err)
+	var written []string
+	for _, w := range after[len(before):] {
+		if !w.DryRun {
+			written = append(written, w.Resource)
+		}
+	}
+	objects, err := findPair(t.Context(), p, o.Name)
+	check(t, err)
+	return objects, written
+}
+
+func edit(t *testing.T, object client.Object, patch string) {
+	t.Helper()
+	check(t, p.Patch(t.Context(), object, client.RawPatch(types.MergePatchType, []byte(patch)), client.FieldOwner("someone-else")))
+}
+
+func expect[T any](t *testing.T, what string, got, want T) {
+	t.Helper()
+	if diff := cmp.Diff(want, got); diff != "" {
+		t.Errorf("%s (-want +got):\n%s", what, diff)
+	}
+}
+
+func TestTheSameCommandWritesNothing(t *testing.T) {
+	o := local("twice", "message=<a&b>", "resources.limits=null", "resources.big=9007199254740993")
+	_, written := run(t, o)
+	expect(t, "the first writes", written, []string{"secrets", "controllerdeployments", "controllerregistrations"})
+	_, written = run(t, o)
+	expect(t, "the second writes", written, nil)
+}
+
+func TestValuesAreStoredExactly(t *testing.T) {
+	for _, step := range [][2]string{
+		{"resources.limits.cpu=1", `{"resources":{"limits":{"cpu":1}}}`},
+		{"resources.limits=null", `{"resources":{"limits":null}}`},
+		{"resources.list={a,b}", `{"resources":{"list":["a","b"]}}`},
+		{"resources=null", `{"resources":null}`},
+		{"replicas=2", `{"replicas":2}`},
+	} {
+		got, _ := run(t, local("exact", step[0]))
+		expect(t, step[0], string(got.deployment.Spec.Helm.Values.Raw), step[1])
+	}
+	if got, _ := run(t, local("exact")); !sameJSON(got.deployment.Spec.Helm.Values, nil) {
+		t.Errorf("without values, %s is left", got.deployment.Spec.Helm.Values.Raw)
+	}
+}
+
+func TestOnlyFieldsWithoutFlagsSurvive(t *testing.T) {
+	o := local("shared", "replicas=2")
+	o.ReleaseNamespace, o.ReleaseName = "apps", "web"
+	first, _ := run(t, o)
+	edit(t, first.deployment, `{"spec":{"helm":{"chart":{"url":"oci://host/a"},"values":{"message":"theirs"},"ignore":[{"kind":"Service"}]}}}`)
+	edit(t, first.registration, `{"spec":{"deployment":{"trust":["Tenant"],"shootSelector":{"matchLabels":{"a":"b"}}}}}`)
+
+	got, _ := run(t, local("shared", "replicas=3"))
+	helm, wants := got.deployment.Spec.Helm, got.registration.Spec.Deployment
+	expect(t, "url and values", []string{helm.Chart.URL, string(helm.Values.Raw)}, []string{"", `{"replicas":3}`})
+	expect(t, "the release", releaseOf("shared", got.deployment), install.Release{Namespace: "apps", Name: "web"})
+	expect(t, "ignore", helm.Ignore, []install.IgnoreRule{{Kind: "Service"}})
+	expect(t, "trust", wants.Trust, []fleet.Trust{fleet.TrustTenant})
+	expect(t, "the selector", wants.ShootSelector, &metav1.LabelSelector{})
+}
+
+func TestTheOldSelectionIsHeld(t *testing.T) {
+	step := func(message, selector string) Options {
+		o := local("held", "message="+message)
+		o.Selector = &selector
+		return o
+	}
+	withoutChart := func(written []string) []string {
+		return slices.DeleteFunc(written, func(resource string) bool { return resource == "secrets" })
+	}
+	run(t, step("one", "env=prod"))
+	got, written := run(t, step("two", "env=dev"))
+	expect(t, "the writes", withoutChart(written), []string{"controllerregistrations", "controllerdeployments", "controllerregistrations"})
+	expect(t, "the annotations", got.registration.Annotations, nil)
+
+	// A run that dies while it holds is finished by the next.
+	change, err := prepare(t, step("three", "env=test"))
+	check(t, err)
+	check(t, change.hold(t.Context()))
+	held, err := findPair(t.Context(), p, "held")
+	check(t, err)
+	expect(t, "the held selector", held.registration.Spec, got.registration.Spec)
+	expect(t, "the hold", common.HasFlag(held.registration, common.AnnotationPaused), true)
+	got, _ = run(t, step("three", "env=test"))
+	expect(t, "the annotations after a second run", got.registration.Annotations, nil)
+
+	edit(t, got.registration, `{"metadata":{"annotations":{"trellis.dev/paused":"true"}}}`)
+	got, _ = run(t, step("four", "env=prod"))
+	expect(t, "the user's pause", got.registration.Annotations, map[string]string{common.AnnotationPaused: "true"})
+}
+
+func TestPrepareRefuses(t *testing.T) {
+	bad := Options{Name: "refused", Chart: ChartOptions{Location: "oci://host/a", Secret: "Not A Name"}}
+	if _, err := prepare(t, bad); err == nil || !strings.Contains(err.Error(), "secretRef.name") {
+		t.Errorf("with a field that the server refuses: %v", err)
+	}
+
+	objects, _ := run(t, local("leaving"))
+	edit(t, objects.registration, `{"metadata":{"finalizers":["example.org/hold"]}}`)
+	check(t, p.Delete(t.Context(), objects.registration))
+	if _, err := prepare(t, local("leaving")); err == nil || !strings.Contains(err.Error(), "being uninstalled") {
+		t.Errorf("during a deletion: %v", err)
+	}
+}
+
+func TestRemovalKeepsASharedDeployment(t *testing.T) {
+	uninstall := func(name string) pair {
+		removal, err := PrepareRemoval(t.Context(), p, name)
+		check(t, err)
+		check(t, removal.Delete(t.Context()))
+		left, err := findPair(t.Context(), p, name)
+		check(t, err)
+		return left
+	}
+	run(t, local("lender"))
+	borrower, _ := run(t, local("borrower"))
+	edit(t, borrower.registration, `{"spec":{"deployment":{"deploymentRef":{"name":"lender"}}}}`)
+
+	if left := uninstall("lender"); left.registration != nil || left.deployment == nil {
+		t.Errorf("of the lender, %+v is left", left)
+	}
+	if left := uninstall("borrower"); left != (pair{}) {
+		t.Errorf("of the borrower, %+v is left", left)
+	}
+	if left := uninstall("lender"); left != (pair{}) {
+		t.Errorf("of the unused deployment, %+v is left", left)
+	}
+}

@@ -1,0 +1,145 @@
+package overview
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/trellis-hub/trellis/api/common"
+	fleet "github.com/trellis-hub/trellis/api/fleet/v1alpha1"
+	install "github.com/trellis-hub/trellis/api/install/v1alpha1"
+	"github.com/trellis-hub/trellis/internal/cli/state"
+)
+
+// Read describes the selected shoots of a namespace, or of all if it is empty, and every install.
+func Read(ctx context.Context, c client.Reader, namespace string, selector labels.Selector) (*Overview, error) {
+	var o objects
+	if err := c.List(ctx, &o.shoots, client.InNamespace(namespace), client.MatchingLabelsSelector{Selector: selector}); err != nil {
+		return nil, err
+	}
+	if err := c.List(ctx, &o.deployments); err != nil {
+		return nil, err
+	}
+	if err := c.List(ctx, &o.registrations); err != nil {
+		return nil, err
+	}
+	if err := c.List(ctx, &o.installations, client.InNamespace(namespace)); err != nil {
+		return nil, err
+	}
+	return build(&o), nil
+}
+
+type objects struct {
+	shoots        fleet.ShootList
+	deployments   install.ControllerDeploymentList
+	registrations install.ControllerRegistrationList
+	installations install.ControllerInstallationList
+}
+
+func build(from *objects) *Overview {
+	o := &Overview{Shoots: []Shoot{}, Installs: []Install{}, Problems: []Problem{}}
+	shown := map[string]bool{}
+	for i := range from.shoots.Items {
+		shoot := &from.shoots.Items[i]
+		shown[client.ObjectKeyFromObject(shoot).String()] = true
+		o.addShoot(shoot)
+	}
+	deployments := map[string]*install.ControllerDeployment{}
+	for i := range from.deployments.Items {
+		deployments[from.deployments.Items[i].Name] = &from.deployments.Items[i]
+	}
+	installations := map[string][]*install.ControllerInstallation{}
+	for i := range from.installations.Items {
+		if in := &from.installations.Items[i]; in.Spec.Source.Kind == install.KindControllerRegistration && shown[state.ShootOf(in)] {
+			installations[in.Spec.Source.Name] = append(installations[in.Spec.Source.Name], in)
+		}
+	}
+	for i := range from.registrations.Items {
+		r := &from.registrations.Items[i]
+		o.addInstall(r, deployments[r.Spec.Deployment.DeploymentRef.Name], installations[r.Name], shown)
+	}
+	o.Ready = len(o.Problems) == 0
+	return o
+}
+
+func (o *Overview) addShoot(shoot *fleet.Shoot) {
+	verdict := state.Of(shoot)
+	o.Shoots = append(o.Shoots, Shoot{
+		Namespace: shoot.Namespace, Name: shoot.Name, Ready: verdict.State == state.Ready, Verdict: verdict,
+		KubernetesVersion: shoot.Status.KubernetesVersion, Labels: labels.Merge(nil, shoot.Labels),
+	})
+	if verdict.State != state.Ready {
+		o.Problems = append(o.Problems, Problem{Shoot: client.ObjectKeyFromObject(shoot).String(), Verdict: verdict})
+	}
+}
+
+// addInstall takes a nil deployment if there is none.
+func (o *Overview) addInstall(r *install.ControllerRegistration, d *install.ControllerDeployment, installations []*install.ControllerInstallation, shown map[string]bool) {
+	verdict, fromShoots := installVerdict(r, d)
+	entry := Install{
+		Name: r.Name, Ready: verdict.State == state.Ready, Verdict: verdict,
+		Selector: state.SelectorText(r.Spec.Deployment.ShootSelector), Shoots: r.Status.Shoots, Releases: []Release{},
+	}
+	var revision *common.Reference
+	if d != nil {
+		entry.Chart, revision = d.Status.Chart, d.Status.RevisionRef
+	}
+
+	var problems []Problem
+	for _, in := range installations {
+		release := describeRelease(in, revision)
+		entry.Releases = append(entry.Releases, release)
+		if !release.Ready {
+			problems = append(problems, Problem{Install: r.Name, Shoot: release.Shoot, Verdict: release.Verdict, WantedVersion: release.WantedVersion, RunningVersion: release.RunningVersion})
+		}
+	}
+	// A conflict with another registration has no installation.
+	for _, f := range r.Status.Failures {
+		if shown[f.Shoot] && !slices.ContainsFunc(problems, func(p Problem) bool { return p.Shoot == f.Shoot && p.State == state.Failed }) {
+			problems = append(problems, Problem{Install: r.Name, Shoot: f.Shoot, Verdict: state.Verdict{State: state.Failed, Reason: f.Reason, Message: f.Message}})
+		}
+	}
+	slices.SortStableFunc(entry.Releases, func(a, b Release) int { return cmp.Compare(a.Shoot, b.Shoot) })
+	slices.SortStableFunc(problems, func(a, b Problem) int { return cmp.Compare(a.Shoot, b.Shoot) })
+
+	counts := r.Status.Shoots
+	if explained := fromShoots && len(problems) >= max(1, int(counts.Failed+counts.Progressing)); !entry.Ready && !explained {
+		o.Problems = append(o.Problems, Problem{Install: r.Name, Verdict: verdict})
+	}
+	o.Problems = append(o.Problems, problems...)
+	o.Installs = append(o.Installs, entry)
+}
+
+// installVerdict also says whether the verdict only sums up those of the shoots.
+func installVerdict(r *install.ControllerRegistration, d *install.ControllerDeployment) (verdict state.Verdict, fromShoots bool) {
+	verdict = state.Of(r)
+	if verdict.State == state.Paused || verdict.State == state.Deleting {
+		return verdict, false
+	}
+	if d == nil {
+		return state.Verdict{State: state.Failed, Reason: string(metav1.StatusReasonNotFound), Message: "its ControllerDeployment " + r.Spec.Deployment.DeploymentRef.Name + " does not exist"}, false
+	}
+	if own := state.Of(d); own.State != state.Ready {
+		return own, false
+	}
+	if verdict.State == state.Ready && !state.Same(r.Status.RevisionRef, d.Status.RevisionRef) {
+		return state.Verdict{State: state.Pending}, false
+	}
+	return verdict, verdict.State != state.Pending
+}
+
+func describeRelease(in *install.ControllerInstallation, revision *common.Reference) Release {
+	verdict := state.OfInstallation(in, revision)
+	release := Release{Shoot: state.ShootOf(in), Namespace: in.Spec.Release.Namespace, Name: in.Spec.Release.Name, Ready: verdict.State == state.Ready, Verdict: verdict}
+	if in.Status.Wanted != nil {
+		release.WantedVersion = in.Status.Wanted.Version
+	}
+	if running := in.Status.Running; running != nil {
+		release.RunningVersion, release.HelmRevision = running.Version, running.HelmRevision
+	}
+	return release
+}

@@ -1,0 +1,66 @@
+// Package overview is what `trellis status` shows.
+package overview
+
+import (
+	install "github.com/trellis-hub/trellis/api/install/v1alpha1"
+	"github.com/trellis-hub/trellis/internal/cli/state"
+)
+
+// Overview is the JSON of `trellis status`. Scripts rely on it: add fields, but
+// never rename or remove one. Lists and maps are never null.
+type Overview struct {
+	// Ready is true if everything shown is Ready.
+	Ready    bool      `json:"ready"`
+	Shoots   []Shoot   `json:"shoots"`
+	Installs []Install `json:"installs"`
+	Problems []Problem `json:"problems"`
+}
+
+// Shoot is one cluster.
+type Shoot struct {
+	Namespace string `json:"namespace"`
+	Name      string `json:"name"`
+	Ready     bool   `json:"ready"`
+	state.Verdict
+	KubernetesVersion string            `json:"kubernetesVersion,omitempty"`
+	Labels            map[string]string `json:"labels"`
+}
+
+// Install is a ControllerRegistration with its ControllerDeployment.
+type Install struct {
+	Name  string `json:"name"`
+	Ready bool   `json:"ready"`
+	state.Verdict
+	// Chart is absent until the hub has accepted one.
+	Chart *install.Chart `json:"chart,omitempty"`
+	// Selector is in kubectl's syntax, and empty for every shoot.
+	Selector string `json:"selector"`
+	// Shoots counts over the whole fleet.
+	Shoots install.ShootCounts `json:"shoots"`
+	// Releases are those on the shoots shown.
+	Releases []Release `json:"releases"`
+}
+
+// Release is an install on one shoot.
+type Release struct {
+	// Shoot is namespace/name.
+	Shoot string `json:"shoot"`
+	// Namespace and Name are the Helm release's.
+	Namespace string `json:"namespace"`
+	Name      string `json:"name"`
+	Ready     bool   `json:"ready"`
+	state.Verdict
+	WantedVersion  string `json:"wantedVersion,omitempty"`
+	RunningVersion string `json:"runningVersion,omitempty"`
+	HelmRevision   int32  `json:"helmRevision,omitempty"`
+}
+
+// Problem is something that is not Ready: a shoot, an install, or an install on a shoot.
+type Problem struct {
+	Install string `json:"install,omitempty"`
+	// Shoot is namespace/name.
+	Shoot string `json:"shoot,omitempty"`
+	state.Verdict
+	WantedVersion  string `json:"wantedVersion,omitempty"`
+	RunningVersion string `json:"runningVersion,omitempty"`
+}

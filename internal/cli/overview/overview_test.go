@@ -1,0 +1,129 @@
+package overview
+
+import (
+	"encoding/json"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+	"sigs.k8s.io/yaml"
+)
+
+func parse(t *testing.T, text string, into any) {
+	t.Helper()
+	if err := yaml.Unmarshal([]byte(text), into); err != nil {
+		t.Fatal(err)
+	}
+}
+
+// troubled has a failed upgrade on eu, a conflict on us, and a release on a shoot that is not shown.
+func troubled(t *testing.T) *objects {
+	t.Helper()
+	var o objects
+	parse(t, `
+- metadata: {namespace: default, name: eu, labels: {env: prod}}
+  status: {kubernetesVersion: v1.36.3, conditions: [{type: Ready, status: "True"}]}
+- metadata: {namespace: default, name: us}
+  status: {conditions: [{type: Ready, status: "False", reason: Unreachable, message: "no \e[31mroute"}]}
+`, &o.shoots.Items)
+	parse(t, `
+- metadata: {name: dns}
+  status: {revisionRef: {name: r2}, chart: {name: dns, version: 2.0.0, digest: "sha256:2"}, conditions: [{type: Ready, status: "True"}]}
+`, &o.deployments.Items)
+	parse(t, `
+- metadata: {name: dns}
+  spec: {deployment: {deploymentRef: {name: dns}, shootSelector: {matchLabels: {a: b}}}}
+  status:
+    revisionRef: {name: r2}
+    conditions: [{type: Stalled, status: "True", reason: ShootsFailed, message: 2 failed}]
+    shoots: {wanted: 3, ready: 1, failed: 2}
+    failures: [{shoot: default/eu, reason: Hook, message: hook failed}, {shoot: default/us, reason: Conflict, message: taken}]
+`, &o.registrations.Items)
+	parse(t, `
+- metadata: {namespace: default}
+  spec: {shootRef: {name: eu}, release: {namespace: dns, name: dns}, source: {kind: ControllerRegistration, name: dns}, revisionRef: {name: r2}}
+  status:
+    wanted: {version: 2.0.0}
+    running: {version: 1.0.0, helmRevision: 4}
+    conditions: [{type: Stalled, status: "True", reason: Hook, message: hook failed}]
+- metadata: {namespace: default}
+  spec: {shootRef: {name: hidden}, source: {kind: ControllerRegistration, name: dns}}
+`, &o.installations.Items)
+	return &o
+}
+
+func TestJSONContract(t *testing.T) {
+	for want, from := range map[string]*objects{
+		`{ready: true, shoots: [], installs: [], problems: []}`: {},
+		`
+ready: false
+shoots:
+- {namespace: default, name: eu, ready: true, state: Ready, kubernetesVersion: v1.36.3, labels: {env: prod}}
+- {namespace: default, name: us, ready: false, state: Progressing, reason: Unreachable, message: "no \e[31mroute", labels: {}}
+installs:
+- name: dns
+  ready: false
+  state: Failed
+  reason: ShootsFailed
+  message: 2 failed
+  chart: {name: dns, version: 2.0.0, digest: "sha256:2"}
+  selector: a=b
+  shoots: {wanted: 3, ready: 1, progressing: 0, failed: 2, removing: 0}
+  releases:
+  - {shoot: default/eu, namespace: dns, name: dns, ready: false, state: Failed, reason: Hook, message: hook failed,
+     wantedVersion: 2.0.0, runningVersion: 1.0.0, helmRevision: 4}
+problems:
+- {shoot: default/us, state: Progressing, reason: Unreachable, message: "no \e[31mroute"}
+- {install: dns, shoot: default/eu, state: Failed, reason: Hook, message: hook failed, wantedVersion: 2.0.0, runningVersion: 1.0.0}
+- {install: dns, shoot: default/us, state: Failed, reason: Conflict, message: taken}
+`: troubled(t),
+	} {
+		data, err := json.Marshal(build(from))
+		if err != nil {
+			t.Fatal(err)
+		}
+		var gotTree, wantTree map[string]any
+		parse(t, string(data), &gotTree)
+		parse(t, want, &wantTree)
+		if diff := cmp.Diff(wantTree, gotTree); diff != "" {
+			t.Errorf("(-want +got):\n%s", diff)
+		}
+	}
+}
+
+func TestPrint(t *testing.T) {
+	var out strings.Builder
+	build(troubled(t)).Print(&out, "default", "")
+	want := `SHOOT   STATE         KUBERNETES   LABELS
+eu      Ready         v1.36.3      env=prod
+us      Progressing   -            <none>
+
+INSTALL   STATE    CHART   VERSION   READY   SELECTOR
+dns       Failed   dns     2.0.0     1/3     a=b
+
+Not ready:
+  shoot us: Progressing: no �[31mroute
+  dns on eu (wants 2.0.0, runs 1.0.0): Failed: hook failed
+  dns on us: Failed: taken
+`
+	if diff := cmp.Diff(want, out.String()); diff != "" {
+		t.Errorf("(-want +got):\n%s", diff)
+	}
+}
+
+func TestAnInstallsOwnProblemIsListed(t *testing.T) {
+	for want, change := range map[string]func(*objects){
+		"does not exist": func(o *objects) { o.deployments.Items = nil },
+		"no status":      func(o *objects) { o.deployments.Items[0].Generation++ },
+		// Its failed shoots are not shown, so nothing else says why it is not ready.
+		"2 failed": func(o *objects) { o.shoots.Items = nil },
+	} {
+		from := troubled(t)
+		change(from)
+		var out strings.Builder
+		build(from).Print(&out, "", "")
+		if _, line, _ := strings.Cut(out.String(), "install dns: "); !strings.Contains(line, want) {
+			t.Errorf("want %q in:\n%s", want, &out)
+		}
+	}
+}

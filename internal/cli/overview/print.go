@@ -1,0 +1,69 @@
+package overview
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/labels"
+
+	"github.com/trellis-hub/trellis/internal/cli/display"
+	"github.com/trellis-hub/trellis/internal/cli/state"
+)
+
+// Print writes an overview for people. It leaves out the given namespace in
+// shoots' names, and says noShoots if there are none.
+func (o *Overview) Print(out io.Writer, namespace, noShoots string) {
+	short := func(shoot string) string { return strings.TrimPrefix(shoot, namespace+"/") }
+
+	if len(o.Shoots) == 0 {
+		display.Say(out, "%s", noShoots)
+	} else {
+		rows := [][]string{{"SHOOT", "STATE", "KUBERNETES", "LABELS"}}
+		for _, s := range o.Shoots {
+			rows = append(rows, []string{short(s.Namespace + "/" + s.Name), string(s.State), s.KubernetesVersion, labels.FormatLabels(s.Labels)})
+		}
+		display.Table(out, rows)
+	}
+
+	display.Say(out, "")
+	if len(o.Installs) == 0 {
+		display.Say(out, "Nothing is installed. To put a chart on every shoot: trellis install NAME CHART")
+	} else {
+		rows := [][]string{{"INSTALL", "STATE", "CHART", "VERSION", "READY", "SELECTOR"}}
+		for _, i := range o.Installs {
+			var chart, version string
+			if i.Chart != nil {
+				chart, version = i.Chart.Name, i.Chart.Version
+			}
+			rows = append(rows, []string{i.Name, string(i.State), chart, version, fmt.Sprintf("%d/%d", i.Shoots.Ready, i.Shoots.Wanted), cmp.Or(i.Selector, "<all>")})
+		}
+		display.Table(out, rows)
+	}
+
+	if len(o.Problems) > 0 {
+		display.Say(out, "")
+		display.Say(out, "Not ready:")
+	}
+	for _, p := range o.Problems {
+		display.Say(out, "  %s", p.describe(short(p.Shoot)))
+	}
+}
+
+func (p Problem) describe(shoot string) string {
+	subject := p.Install + " on " + shoot
+	switch {
+	case p.Install == "":
+		subject = "shoot " + shoot
+	case p.Shoot == "":
+		subject = "install " + p.Install
+	}
+	if p.WantedVersion != "" && p.WantedVersion != p.RunningVersion && p.State != state.Deleting {
+		subject += fmt.Sprintf(" (wants %s, runs %s)", p.WantedVersion, cmp.Or(p.RunningVersion, "nothing"))
+	}
+	if p.State == state.Pending {
+		return subject + ": no status for the current spec yet; if that lasts, check that a hub is running"
+	}
+	return subject + ": " + p.String()
+}

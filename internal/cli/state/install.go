@@ -1,0 +1,33 @@
+package state
+
+import (
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/trellis-hub/trellis/api/common"
+	install "github.com/trellis-hub/trellis/api/install/v1alpha1"
+)
+
+// OfInstallation is Of for an installation that ought to run the given revision.
+func OfInstallation(installation *install.ControllerInstallation, revision *common.Reference) Verdict {
+	verdict := Of(installation)
+	if verdict.State == Paused || verdict.State == Deleting || revision == nil || Same(installation.Spec.RevisionRef, revision) {
+		return verdict
+	}
+	return Verdict{State: Pending}
+}
+
+// Same reports whether two references are both set, and equal.
+func Same(a, b *common.Reference) bool { return a != nil && b != nil && *a == *b }
+
+// ShootOf returns an installation's shoot as namespace/name, as a registration's failures have it.
+func ShootOf(installation *install.ControllerInstallation) string {
+	return installation.Namespace + "/" + installation.Spec.ShootRef.Name
+}
+
+// SelectorText returns a shoot selector in kubectl's syntax, which is empty for every shoot.
+func SelectorText(selector *metav1.LabelSelector) string {
+	if selector == nil || len(selector.MatchLabels)+len(selector.MatchExpressions) == 0 {
+		return ""
+	}
+	return metav1.FormatLabelSelector(selector)
+}
