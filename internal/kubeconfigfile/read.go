@@ -8,6 +8,8 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"slices"
+	"strings"
 
 	"k8s.io/client-go/tools/clientcmd"
 	clientcmdapi "k8s.io/client-go/tools/clientcmd/api"
@@ -63,7 +65,7 @@ func decode(doc json.RawMessage) (*clientcmdapi.Config, error) {
 		return nil, fmt.Errorf("%s: unexpected %s", mismatch.Field, mismatch.Value)
 	}
 	if err != nil {
-		return nil, fmt.Errorf("certificate-authority-data, client-certificate-data or client-key-data: %w", err)
+		return nil, fmt.Errorf("%s%w", badBase64(doc), err)
 	}
 	if err := errors.Join(
 		checkUnique("clusters", file.Clusters, func(c clientcmdv1.NamedCluster) string { return c.Name }),
@@ -73,6 +75,26 @@ func decode(doc json.RawMessage) (*clientcmdapi.Config, error) {
 		return nil, err
 	}
 	return clientcmd.Load(doc)
+}
+
+// badBase64 returns the field that encoding/json leaves out of its error, as a prefix for that.
+func badBase64(doc json.RawMessage) string {
+	type entry struct {
+		Name          string
+		Cluster, User map[string]json.RawMessage
+	}
+	var file struct{ Clusters, Users []entry }
+	_ = json.Unmarshal(doc, &file) // What can be read is enough for a hint.
+	for _, e := range slices.Concat(file.Clusters, file.Users) {
+		for kind, fields := range map[string]map[string]json.RawMessage{"cluster": e.Cluster, "user": e.User} {
+			for field, value := range fields {
+				if strings.HasSuffix(field, "-data") && json.Unmarshal(value, new([]byte)) != nil {
+					return fmt.Sprintf("%s %q: %s: ", kind, e.Name, field)
+				}
+			}
+		}
+	}
+	return ""
 }
 
 func checkUnique[T any](field string, entries []T, nameOf func(T) string) error {

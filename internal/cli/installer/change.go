@@ -67,7 +67,10 @@ func (in *Install) CheckValues() error {
 	if in.archive == nil || in.placeholders {
 		return nil
 	}
-	return checkSchema(in.archive, in.deployment.Spec.Helm.Values)
+	if err := checkSchema(in.archive, in.deployment.Spec.Helm.Values); err != nil {
+		return fmt.Errorf("%s: %w", in.valuesOrigin, err)
+	}
+	return nil
 }
 
 func findPair(ctx context.Context, c client.Reader, name string) (found pair, err error) {
@@ -108,13 +111,13 @@ func apply[T client.Object](ctx context.Context, c client.Client, object T) (T, 
 	return result, nil
 }
 
-// exact returns the deployment after the apply, with nothing in its chart or
-// values but what was asked for. An apply alone would keep another writer's url
-// beside our digest, and that writer's keys among our values.
+// exact returns the deployment after the apply, with each field that has a flag
+// just as it was asked for. An apply alone would keep another writer's url beside
+// our digest, and that writer's keys among our values.
 func (c *Change) exact() *install.ControllerDeployment {
 	exact, asked := c.after.deployment.DeepCopy(), c.deployment.Spec.Helm
 	helm := &exact.Spec.Helm
-	helm.Chart.URL, helm.Chart.Version, helm.Chart.Digest = asked.Chart.URL, asked.Chart.Version, asked.Chart.Digest
+	helm.Chart, helm.HookTimeout = asked.Chart, asked.HookTimeout
 	if !sameJSON(helm.Values, asked.Values) {
 		helm.Values = asked.Values
 	}

@@ -140,7 +140,7 @@ func checkSchema(archive *charts.Archive, given *apiextensionsv1.JSON) error {
 		return fmt.Errorf("chart %s: %w", archive.Name, err)
 	}
 	if err := helmcommon.ValidateAgainstSchema(chart, all); err != nil {
-		return fmt.Errorf("the values do not fit the values.schema.json of %w", err)
+		return fmt.Errorf("refused by the values.schema.json of %w", err)
 	}
 	return nil
 }

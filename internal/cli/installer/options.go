@@ -45,6 +45,7 @@ type Install struct {
 	archive *charts.Archive
 	// placeholders is true if the values differ from shoot to shoot.
 	placeholders bool
+	valuesOrigin string
 }
 
 // New reads the chart and the values. It contacts no server.
@@ -56,7 +57,7 @@ func New(o Options, stdin io.Reader) (*Install, error) {
 	if err != nil {
 		return nil, err
 	}
-	in := &Install{}
+	in := &Install{valuesOrigin: o.valuesOrigin()}
 	helm := install.HelmDeployment{HelmSettings: install.HelmSettings{Namespace: o.ReleaseNamespace, ReleaseName: o.ReleaseName}}
 	if o.HookTimeout != 0 {
 		helm.HookTimeout = &metav1.Duration{Duration: o.HookTimeout}
@@ -130,6 +131,9 @@ func (o *Options) valuesOrigin() string {
 	origins := append([]string{}, o.ValuesFiles...)
 	if len(o.Set)+len(o.SetString) > 0 {
 		origins = append(origins, "--set")
+	}
+	if len(origins) == 0 {
+		return "the chart's default values"
 	}
 	return "the values from " + strings.Join(origins, ", ")
 }
