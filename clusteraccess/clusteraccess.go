@@ -125,7 +125,7 @@ func resultOf(request *fleet.AccessRequest) Result {
 	if ready == nil {
 		return Result{Reason: "Pending", Message: "waiting for the hub to answer AccessRequest " + request.Name}
 	}
-	return Result{Ready: ready.Status == metav1.ConditionTrue && request.DeletionTimestamp.IsZero(), Reason: ready.Reason, Message: ready.Message}
+	return Result{Ready: ready.Status == metav1.ConditionTrue, Reason: ready.Reason, Message: ready.Message}
 }
 
 // ReconcileDelete gives up the rights on a shoot, and reports whether they are gone.

@@ -25,8 +25,11 @@ import (
 	"github.com/trellis-hub/trellis/internal/registry"
 )
 
-// A missing namespace or role is not watched for.
-const missingRetry = 10 * time.Second
+// What these wait for is not watched.
+const (
+	missingRetry  = 10 * time.Second
+	teardownRetry = 2 * time.Second
+)
 
 const reasonShootDeleted = "ShootDeleted"
 
@@ -39,12 +42,13 @@ type Options struct {
 type handler struct {
 	Options
 	client client.Client
+	live   client.Reader
 }
 
 // Setup adds the controller to the shoot manager.
 func Setup(manager mcmanager.Manager, options Options) error {
 	c := reconciler.New(manager, "access")
-	reconciler.For(c, &fleet.AccessRequest{}, &handler{Options: options, client: c.Client}, pershoot.Gate(c, options.Registry, shootOf))
+	reconciler.For(c, &fleet.AccessRequest{}, &handler{Options: options, client: c.Client, live: c.Live}, pershoot.Gate(c, options.Registry, shootOf))
 	pershoot.FollowShoots(c, options.Registry, func() client.ObjectList { return &fleet.AccessRequestList{} })
 	c.Watch(referenced.Metadata(install.KindSecret), requestOfSecret)
 	return errors.Join(
@@ -95,7 +99,24 @@ func (h *handler) Finalize(ctx context.Context, request *fleet.AccessRequest) re
 	if err != nil {
 		return reconciler.Failed("PlatformError", err)
 	}
+	if needed, err := h.neededForTeardown(ctx, request, target); err != nil {
+		return reconciler.Failed("PlatformError", err)
+	} else if needed {
+		return h.grant(ctx, request, target).Holding().Within(teardownRetry)
+	}
 	return h.end(ctx, request, target, reconciler.Proceed())
+}
+
+// neededForTeardown keeps a controller's access until last, when a namespace's deletion takes everything at once.
+func (h *handler) neededForTeardown(ctx context.Context, request *fleet.AccessRequest, target pershoot.Target) (bool, error) {
+	if target.GivenUp() || request.Labels[fleet.LabelController] == "" {
+		return false, nil
+	}
+	installations := &install.ControllerInstallationList{}
+	if err := h.client.List(ctx, installations, index.ByShoot(target.Key)); err != nil || len(installations.Items) == 0 {
+		return false, err
+	}
+	return pershoot.Leaving(ctx, h.live, target.Shoot)
 }
 
 // recordLifetime stores the creation time, which a restore would otherwise reset, and derives the expiry.

@@ -59,8 +59,12 @@ func (h *handler) Reconcile(ctx context.Context, shoot *fleet.Shoot) reconciler.
 	key := client.ObjectKeyFromObject(shoot)
 	endpoint, outcome := h.endpoint(ctx, shoot)
 	if !outcome.IsDone() {
+		leaving, err := pershoot.Leaving(ctx, h.Live, shoot)
+		if err != nil {
+			return reconciler.Failed("PlatformError", err)
+		}
 		// A namespace's deletion may take the Secret first. The connection is still needed to clean up.
-		if outcome.IsStalled() && shoot.DeletionTimestamp.IsZero() {
+		if outcome.IsStalled() && !leaving {
 			h.Registry.Disconnect(key)
 		}
 		return outcome

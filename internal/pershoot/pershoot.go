@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 
+	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -102,6 +103,17 @@ func Find(ctx context.Context, platform client.Reader, shoots *registry.Registry
 
 // Terminating reports whether the Shoot is being deleted.
 func (t Target) Terminating() bool { return t.Shoot != nil && !t.Shoot.DeletionTimestamp.IsZero() }
+
+// Leaving reports whether a Shoot is being deleted, or is about to be. The deletion of
+// a namespace takes its objects in no set order, and must not read as a wish to uninstall.
+func Leaving(ctx context.Context, live client.Reader, shoot *fleet.Shoot) (bool, error) {
+	if !shoot.DeletionTimestamp.IsZero() {
+		return true, nil
+	}
+	namespace := &corev1.Namespace{}
+	err := live.Get(ctx, types.NamespacedName{Name: shoot.Namespace}, namespace)
+	return !namespace.DeletionTimestamp.IsZero(), err
+}
 
 // GivenUp reports whether nothing needs undoing in the shoot: it is not registered, or is abandoned.
 func (t Target) GivenUp() bool {

@@ -40,6 +40,8 @@ func Itself(_ context.Context, changed client.Object) []types.NamespacedName {
 type Controller struct {
 	// Client reads from the cache, and writes under the controller's own field manager.
 	Client client.Client
+	// Live reads from the API server.
+	Live client.Reader
 	// Events records on the manager's cluster.
 	Events events.EventRecorder
 
@@ -57,6 +59,7 @@ func New(manager mcmanager.Manager, name string) *Controller {
 	local := manager.GetLocalManager()
 	return &Controller{
 		Client:  client.WithFieldOwner(local.GetClient(), "trellis-"+name),
+		Live:    local.GetAPIReader(),
 		Events:  local.GetEventRecorder("trellis-" + name),
 		name:    name,
 		manager: manager,

@@ -27,7 +27,9 @@ const (
 	staleCacheWait = 25 * time.Millisecond
 	// An object's version can go back, after a restore of etcd, so a stale cache is not awaited for ever.
 	staleCacheLimit = 5 * time.Second
-	passTimeout     = 5 * time.Minute
+	// Most work is done sooner than this, and then costs one status write rather than several.
+	quietStart  = time.Second
+	passTimeout = 5 * time.Minute
 )
 
 // Object is a kind with the common status.
@@ -132,10 +134,15 @@ func (l *loop[T]) work(ctx context.Context, key types.NamespacedName, object T) 
 	case ctx.Err() != nil:
 		// What failed because the hub is stopping says nothing about the object.
 		return 0, ctx.Err()
-	case deleted && outcome.IsDone():
+	case deleted && outcome.IsDone() && !outcome.holds:
 		return 0, l.editFinalizers(ctx, object, controllerutil.RemoveFinalizer)
 	case outcome.IsSilent():
 		return l.nextPass(key, object, outcome), nil
+	case outcome.state == waiting && Current(before, common.ConditionReady) == nil:
+		wait := l.nextPass(key, object, outcome)
+		if quiet := quietStart - l.schedule.Age(key); quiet > 0 {
+			return min(wait, quiet), nil
+		}
 	}
 	summarize(object, outcome)
 	if err := PatchStatus(ctx, l.controller.Client, before, object); err != nil {

@@ -8,6 +8,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/trellis-hub/trellis/api/common"
+	"github.com/trellis-hub/trellis/internal/requeue"
 )
 
 type state int
@@ -27,6 +28,7 @@ type Outcome struct {
 
 	state  state
 	within time.Duration
+	holds  bool
 }
 
 // Done means that the spec is what runs.
@@ -72,6 +74,23 @@ func (o Outcome) Within(wait time.Duration) Outcome {
 	if o.within == 0 || wait < o.within {
 		o.within = wait
 	}
+	return o
+}
+
+// AndRetry returns the outcome with its next pass no later than another, unreported one would have it.
+func (o Outcome) AndRetry(other Outcome) Outcome {
+	if other.state == failed && o.state != failed {
+		o = o.Within(requeue.Progressing.Longest)
+	}
+	if other.within > 0 {
+		o = o.Within(other.within)
+	}
+	return o
+}
+
+// Holding returns a Done outcome that, from Finalize, reports Ready and still keeps the object.
+func (o Outcome) Holding() Outcome {
+	o.holds = true
 	return o
 }
 

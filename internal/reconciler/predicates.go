@@ -41,3 +41,9 @@ func Changed[T client.Object](differ func(before, after T) bool) predicate.Predi
 		return !isKind || differ(before, after)
 	}}
 }
+
+// Deleted passes only the disappearance of an object.
+var Deleted = predicate.Funcs{
+	CreateFunc: func(event.CreateEvent) bool { return false },
+	UpdateFunc: func(event.UpdateEvent) bool { return false },
+}

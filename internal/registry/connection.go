@@ -15,6 +15,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/cluster"
 	"sigs.k8s.io/multicluster-runtime/pkg/multicluster"
 
+	"github.com/trellis-hub/trellis/internal/metrics"
 	"github.com/trellis-hub/trellis/internal/names"
 )
 
@@ -85,7 +86,9 @@ func (l *link) engage(ctx context.Context, transport *transport) (*Connection, e
 	connection := &Connection{Cluster: shoot, Shoot: l.shoot, Endpoint: l.endpoint, lifetime: ctx, impersonated: map[string]*rest.Config{}}
 	// The context that Engage gets must outlive it, so the deadline is kept apart. Returning ends that context.
 	engaged := make(chan error, 1)
-	go func() { engaged <- l.registry.aware.Engage(ctx, multicluster.ClusterName(l.shoot.String()), connection) }()
+	go func() {
+		engaged <- l.registry.aware.Engage(ctx, multicluster.ClusterName(l.shoot.String()), connection)
+	}()
 	select {
 	case err = <-engaged:
 	case <-time.After(engageTimeout):
@@ -94,5 +97,7 @@ func (l *link) engage(ctx context.Context, transport *transport) (*Connection, e
 	if err != nil {
 		return nil, err
 	}
+	metrics.ConnectedShoots.Inc()
+	context.AfterFunc(ctx, metrics.ConnectedShoots.Dec)
 	return connection, nil
 }

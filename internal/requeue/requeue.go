@@ -44,6 +44,8 @@ type streak struct {
 	pace       Pace
 	generation int64
 	length     int
+	// since is when the generation was first scheduled.
+	since time.Time
 }
 
 // Next returns an object's wait. A new generation or another pace starts again from the shortest.
@@ -53,12 +55,22 @@ func (s *Schedule) Next(key types.NamespacedName, generation int64, pace Pace) t
 	if s.streaks == nil {
 		s.streaks = map[types.NamespacedName]streak{}
 	}
-	next := streak{pace: pace, generation: generation}
-	if last := s.streaks[key]; last.pace == pace && last.generation == generation {
-		next.length = last.length + 1
+	next := streak{pace: pace, generation: generation, since: time.Now()}
+	if last, known := s.streaks[key]; known && last.generation == generation {
+		next.since = last.since
+		if last.pace == pace {
+			next.length = last.length + 1
+		}
 	}
 	s.streaks[key] = next
 	return pace.Wait(next.length)
+}
+
+// Age returns how long ago Next first saw the object's latest generation.
+func (s *Schedule) Age(key types.NamespacedName) time.Duration {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return time.Since(s.streaks[key].since)
 }
 
 // Forget drops a deleted object.

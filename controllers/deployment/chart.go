@@ -1,0 +1,125 @@
+package deployment
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/types"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/trellis-hub/trellis/api/common"
+	install "github.com/trellis-hub/trellis/api/install/v1alpha1"
+	"github.com/trellis-hub/trellis/internal/charts"
+	"github.com/trellis-hub/trellis/internal/chartstore"
+	"github.com/trellis-hub/trellis/internal/reconciler"
+	"github.com/trellis-hub/trellis/internal/referenced"
+)
+
+// A chart server cannot be watched.
+const fetchRetry = 30 * time.Second
+
+const caKey = "ca.crt"
+
+// pinChart returns the stored chart that a deployment stands for, and fetches it only if it is not stored.
+func (h *handler) pinChart(ctx context.Context, deployment *install.ControllerDeployment, origin *install.ChartOrigin) (install.Chart, reconciler.Outcome) {
+	source := deployment.Spec.Helm.Chart
+	digest := source.Digest
+	if digest == "" {
+		var err error
+		if digest, err = h.pinnedDigest(ctx, deployment, *origin); err != nil {
+			return install.Chart{}, reconciler.Failed("PlatformError", err)
+		}
+	}
+	if digest != "" {
+		loaded, err := h.Charts.Load(ctx, digest)
+		switch {
+		case err == nil:
+			metadata := loaded.Chart().Metadata
+			return install.Chart{Name: metadata.Name, Version: metadata.Version, Digest: digest}, reconciler.Proceed()
+		case errors.Is(err, charts.ErrInvalid):
+			return install.Chart{}, reconciler.Stalled("InvalidChart", "spec.helm.chart: %v", err)
+		case !errors.Is(err, chartstore.ErrNotFound):
+			return install.Chart{}, reconciler.Failed("PlatformError", err)
+		case origin == nil:
+			return install.Chart{}, reconciler.Stalled("ChartNotFound", "spec.helm.chart.digest: %v; store it with `trellis install`", err)
+		}
+	}
+	return h.fetch(ctx, source, digest)
+}
+
+// pinnedDigest returns what an earlier revision got from the same origin, if there is one. The pin is in a spec, so it survives a restore.
+func (h *handler) pinnedDigest(ctx context.Context, deployment *install.ControllerDeployment, origin install.ChartOrigin) (string, error) {
+	current := ""
+	if deployment.Status.RevisionRef != nil {
+		current = deployment.Status.RevisionRef.Name
+	}
+	// The cache may not have the revision that the last pass made.
+	for _, reader := range []client.Reader{h.Client, h.Live} {
+		revisions, err := revisionsOf(ctx, reader, deployment)
+		if err != nil {
+			return "", err
+		}
+		digest := ""
+		for _, revision := range revisions {
+			if helm := revision.Spec.Helm; helm.Origin != nil && *helm.Origin == origin && (digest == "" || revision.Name == current) {
+				digest = helm.Chart.Digest
+			}
+		}
+		if digest != "" {
+			return digest, nil
+		}
+	}
+	return "", nil
+}
+
+func (h *handler) fetch(ctx context.Context, source install.ChartSource, digest string) (install.Chart, reconciler.Outcome) {
+	remote, err := h.withCredentials(ctx, source)
+	if err != nil {
+		return install.Chart{}, reconciler.Stalled("CredentialsInvalid", "%v", err).Within(fetchRetry)
+	}
+	archive, err := charts.Fetch(ctx, remote)
+	switch {
+	case errors.Is(err, charts.ErrInvalid):
+		return install.Chart{}, reconciler.Stalled("InvalidChart", "spec.helm.chart: %v", err)
+	case err != nil:
+		return install.Chart{}, reconciler.Stalled("FetchFailed", "spec.helm.chart: %v", err).Within(fetchRetry)
+	case cmp.Or(digest, archive.Digest) != archive.Digest:
+		return install.Chart{}, reconciler.Stalled("DigestMismatch", "%s now serves %s, not %s; to accept that, set spec.helm.chart.digest to it", source.URL, archive.Digest, digest)
+	}
+	if err := h.Charts.Put(ctx, archive); err != nil {
+		return install.Chart{}, reconciler.Failed("PlatformError", err)
+	}
+	return install.Chart{Name: archive.Name, Version: archive.Version, Digest: archive.Digest}, reconciler.Proceed()
+}
+
+func (h *handler) withCredentials(ctx context.Context, source install.ChartSource) (charts.Source, error) {
+	remote := charts.Source{URL: source.URL, Version: source.Version, PlainHTTP: source.RegistryProtocol == install.RegistryHTTP}
+	read := func(ref *common.Reference) (*referenced.Content, error) {
+		return h.Referenced.Get(ctx, install.KindSecret, types.NamespacedName{Namespace: common.HubNamespace, Name: ref.Name})
+	}
+	if source.SecretRef != nil {
+		secret, err := read(source.SecretRef)
+		if err != nil {
+			return remote, fmt.Errorf("spec.helm.chart.secretRef: %w", err)
+		}
+		remote.Username, remote.Password = string(secret.Data[corev1.BasicAuthUsernameKey]), string(secret.Data[corev1.BasicAuthPasswordKey])
+		remote.DockerConfigJSON = secret.Data[corev1.DockerConfigJsonKey]
+		if remote.Password == "" && len(remote.DockerConfigJSON) == 0 {
+			return remote, fmt.Errorf("spec.helm.chart.secretRef: Secret %s needs the keys username and password, or %s", secret.Name, corev1.DockerConfigJsonKey)
+		}
+	}
+	if source.CASecretRef != nil {
+		secret, err := read(source.CASecretRef)
+		if err != nil {
+			return remote, fmt.Errorf("spec.helm.chart.caSecretRef: %w", err)
+		}
+		if remote.CA = secret.Data[caKey]; len(remote.CA) == 0 {
+			return remote, fmt.Errorf("spec.helm.chart.caSecretRef: Secret %s has no key %s", secret.Name, caKey)
+		}
+	}
+	return remote, nil
+}

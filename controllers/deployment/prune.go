@@ -1,0 +1,117 @@
+package deployment
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+	"time"
+
+	"k8s.io/apimachinery/pkg/api/equality"
+	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/util/sets"
+	"k8s.io/apimachinery/pkg/util/wait"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/log"
+
+	install "github.com/trellis-hub/trellis/api/install/v1alpha1"
+	"github.com/trellis-hub/trellis/internal/index"
+	"github.com/trellis-hub/trellis/internal/reconciler"
+)
+
+const (
+	// keptRevisions counts the newest, beside any that are in use.
+	keptRevisions = 10
+	pruneDelay    = 250 * time.Millisecond
+	chartSweep    = 10 * time.Minute
+	// chartGrace is the time that whoever stores or restores a chart has to refer to it.
+	chartGrace = time.Hour
+)
+
+var revisionReleased = reconciler.Changed(func(before, after *install.ControllerInstallation) bool {
+	return before.Spec.RevisionRef != nil && !equality.Semantic.DeepEqual(before.Spec.RevisionRef, after.Spec.RevisionRef)
+})
+
+func (h *handler) deploymentOfInstallation(ctx context.Context, object client.Object) []types.NamespacedName {
+	installation, _ := object.(*install.ControllerInstallation)
+	revision := &install.DeploymentRevision{}
+	if ref := installation.Spec.RevisionRef; ref == nil || h.Client.Get(ctx, types.NamespacedName{Name: ref.Name}, revision, client.UnsafeDisableDeepCopy) != nil {
+		return nil
+	}
+	deployment := &install.ControllerDeployment{}
+	keys := deploymentOfRevision(ctx, revision)
+	// A deployment that is failing to fetch must not try again for every installation.
+	if len(keys) == 0 || h.Client.Get(ctx, keys[0], deployment, client.UnsafeDisableDeepCopy) != nil || deployment.DeletionTimestamp.IsZero() {
+		return nil
+	}
+	return keys
+}
+
+// revisionsOf returns the newest first.
+func revisionsOf(ctx context.Context, reader client.Reader, deployment *install.ControllerDeployment) ([]install.DeploymentRevision, error) {
+	revisions := &install.DeploymentRevisionList{}
+	err := reader.List(ctx, revisions, client.MatchingLabels{install.LabelDeployment: deployment.Name})
+	slices.SortFunc(revisions.Items, func(a, b install.DeploymentRevision) int {
+		return cmp.Or(b.CreationTimestamp.Compare(a.CreationTimestamp.Time), cmp.Compare(a.Name, b.Name))
+	})
+	return revisions.Items, err
+}
+
+func (h *handler) usersOf(ctx context.Context, revision string) (int, error) {
+	users := &install.ControllerInstallationList{}
+	err := h.Client.List(ctx, users, index.ByRevision(revision), client.UnsafeDisableDeepCopy)
+	return len(users.Items), err
+}
+
+func (h *handler) pruneRevisions(ctx context.Context, deployment *install.ControllerDeployment, current string) error {
+	revisions, err := revisionsOf(ctx, h.Client, deployment)
+	for i := keptRevisions; i < len(revisions) && err == nil; i++ {
+		var users int
+		if users, err = h.usersOf(ctx, revisions[i].Name); err == nil && users == 0 && revisions[i].Name != current {
+			err = client.IgnoreNotFound(h.Client.Delete(ctx, &revisions[i]))
+		}
+	}
+	return err
+}
+
+// Finalize deletes the revisions once no installation runs one. The charts follow in the next sweep.
+func (h *handler) Finalize(ctx context.Context, deployment *install.ControllerDeployment) reconciler.Outcome {
+	revisions, err := revisionsOf(ctx, h.Live, deployment)
+	inUse := 0
+	for _, revision := range revisions {
+		users, usersErr := h.usersOf(ctx, revision.Name)
+		inUse, err = inUse+users, errors.Join(err, usersErr)
+	}
+	if err == nil && inUse > 0 {
+		return reconciler.Waiting("InUse", "installations still run this deployment; delete the ControllerRegistrations that refer to it, or point them at another")
+	}
+	for i := 0; i < len(revisions) && err == nil; i++ {
+		err = client.IgnoreNotFound(h.Client.Delete(ctx, &revisions[i]))
+	}
+	if err != nil {
+		return reconciler.Failed("PlatformError", err)
+	}
+	return reconciler.Proceed()
+}
+
+// pruneCharts deletes, now and then, the stored charts that nothing refers to.
+func (h *handler) pruneCharts(ctx context.Context) error {
+	wait.UntilWithContext(ctx, func(ctx context.Context) {
+		revisions, deployments := &install.DeploymentRevisionList{}, &install.ControllerDeploymentList{}
+		err := errors.Join(h.Client.List(ctx, revisions, client.UnsafeDisableDeepCopy), h.Client.List(ctx, deployments, client.UnsafeDisableDeepCopy))
+		if err == nil {
+			used := sets.New[string]()
+			for i := range revisions.Items {
+				used.Insert(revisions.Items[i].Spec.Helm.Chart.Digest)
+			}
+			for i := range deployments.Items {
+				used.Insert(deployments.Items[i].Spec.Helm.Chart.Digest)
+			}
+			err = h.Charts.Prune(ctx, used.Has, chartGrace)
+		}
+		if err != nil && ctx.Err() == nil {
+			log.FromContext(ctx).Error(err, "Could not prune stored charts")
+		}
+	}, chartSweep)
+	return nil
+}

@@ -1,0 +1,89 @@
+package installation
+
+import (
+	"context"
+	"time"
+
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	fleet "github.com/trellis-hub/trellis/api/fleet/v1alpha1"
+	install "github.com/trellis-hub/trellis/api/install/v1alpha1"
+	"github.com/trellis-hub/trellis/internal/pershoot"
+	"github.com/trellis-hub/trellis/internal/reconciler"
+	"github.com/trellis-hub/trellis/internal/release"
+)
+
+func (h *handler) Finalize(ctx context.Context, installation *install.ControllerInstallation) reconciler.Outcome {
+	p, err := h.begin(ctx, installation)
+	if err != nil {
+		return reconciler.Failed("PlatformError", err)
+	}
+	if p.target.GivenUp() || installation.Spec.RevisionRef == nil {
+		return reconciler.Proceed()
+	}
+	orphan, err := p.orphans(ctx)
+	switch {
+	case err != nil:
+		return reconciler.Failed("PlatformError", err)
+	case orphan && h.isActing(client.ObjectKeyFromObject(installation)):
+		return reconciler.Waiting("Deploying", "letting a Helm action finish, so that the release is not left half done")
+	case orphan:
+		return reconciler.Proceed()
+	case reconciler.IsPaused(p.target.Shoot):
+		return p.shootPaused()
+	case p.target.Connection == nil:
+		return p.outOfSight(p.target.BlocksDeletion())
+	}
+	var awaited reconciler.Outcome
+	if p.slot, awaited = h.openSlot(ctx, installation, p.target); p.slot == nil {
+		return awaited
+	}
+	return p.uninstall(ctx)
+}
+
+// orphans reports whether the release stays.
+func (p *pass) orphans(ctx context.Context) (bool, error) {
+	if p.installation.Spec.DeletionPolicy == fleet.DeletionPolicyOrphan {
+		return true, nil
+	}
+	if p.target.Shoot.Spec.DeletionPolicy == fleet.DeletionPolicyUninstall {
+		return false, nil
+	}
+	return pershoot.Leaving(ctx, p.Live, p.target.Shoot)
+}
+
+func (p *pass) uninstall(ctx context.Context) reconciler.Outcome {
+	if p.slot.collect() {
+		if p.slot.action.goal != uninstallGoal {
+			p.slot.action.cancel()
+		}
+		return p.uninstalling()
+	}
+	history, err := p.slot.freshHistory(ctx)
+	if err != nil {
+		return reconciler.Failed("ShootError", err)
+	}
+	releases, slot := p.slot.releases, p.releaseSlot()
+	if last := history.Last(); last == nil || last.Installation != slot.Installation {
+		return reconciler.Proceed()
+	}
+	if classify(history, slot.Installation, uninstallGoal, time.Now()) == busy {
+		return p.busy(history)
+	}
+	if p.slot.isDue(uninstallGoal) {
+		// Only for the secrets to mask: an uninstall needs no values.
+		p.resolve(ctx)
+		p.slot.start(uninstallGoal, p.secrets(), func(ctx context.Context) (*release.Deployed, error) {
+			return nil, releases.Uninstall(ctx, slot, history)
+		})
+	}
+	return p.uninstalling()
+}
+
+func (p *pass) uninstalling() reconciler.Outcome {
+	outcome := p.slot.progress(uninstallGoal, reconciler.Waiting("Uninstalling", "uninstalling release %s", p.slot.release))
+	if outcome.IsStalled() {
+		outcome.Message += "; to leave the release as it is, set this installation's spec.deletionPolicy to Orphan"
+	}
+	return outcome
+}

@@ -1,0 +1,149 @@
+// Package rollout moves a registration's installations to its revision, and sums them up in its status.
+package rollout
+
+import (
+	"context"
+	"errors"
+	"reflect"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/apimachinery/pkg/types"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/log"
+	"sigs.k8s.io/controller-runtime/pkg/predicate"
+	mcmanager "sigs.k8s.io/multicluster-runtime/pkg/manager"
+
+	"github.com/trellis-hub/trellis/api/common"
+	fleet "github.com/trellis-hub/trellis/api/fleet/v1alpha1"
+	install "github.com/trellis-hub/trellis/api/install/v1alpha1"
+	"github.com/trellis-hub/trellis/internal/demand"
+	"github.com/trellis-hub/trellis/internal/index"
+	"github.com/trellis-hub/trellis/internal/inputs"
+	"github.com/trellis-hub/trellis/internal/offers"
+	"github.com/trellis-hub/trellis/internal/reconciler"
+	"github.com/trellis-hub/trellis/internal/referenced"
+)
+
+const (
+	workers       = 4
+	parallelMoves = 8
+	// A pass looks at every shoot, so changes of single shoots are gathered first.
+	batchDelay = 150 * time.Millisecond
+)
+
+// Options are the controller's dependencies.
+type Options struct {
+	Inputs *inputs.Resolver
+}
+
+type handler struct {
+	Options
+	client client.Client
+}
+
+// Setup adds the controller to the fleet manager.
+func Setup(manager mcmanager.Manager, options Options) error {
+	c := reconciler.New(manager, "rollout")
+	h := &handler{Options: options, client: c.Client}
+	reconciler.For(c, &install.ControllerRegistration{}, h, nil)
+	offers.WatchDeployments(c, func(_ context.Context, registration string) []types.NamespacedName {
+		return []types.NamespacedName{{Name: registration}}
+	})
+	c.WatchBatched(&fleet.Shoot{}, batchDelay, h.registrationsOfShoot, predicate.Or(reconciler.IntentChanged, demandChanged))
+	c.WatchBatched(&install.ControllerInstallation{}, batchDelay, func(_ context.Context, object client.Object) []types.NamespacedName {
+		if installation, _ := object.(*install.ControllerInstallation); installation.Spec.Source.Kind == install.KindControllerRegistration {
+			return []types.NamespacedName{{Name: installation.Spec.Source.Name}}
+		}
+		return nil
+	})
+	for _, kind := range referenced.Kinds {
+		c.Watch(referenced.Metadata(kind), func(ctx context.Context, resource client.Object) (keys []types.NamespacedName) {
+			for _, revision := range index.Keys(ctx, c.Client, &install.DeploymentRevisionList{}, index.ByResource(kind, resource)) {
+				for _, deployment := range index.Keys(ctx, c.Client, &install.ControllerDeploymentList{}, index.ByRevision(revision.Name)) {
+					keys = append(keys, index.Keys(ctx, c.Client, &install.ControllerRegistrationList{}, index.ByDeployment(deployment.Name))...)
+				}
+			}
+			return keys
+		})
+	}
+	return c.Register(workers)
+}
+
+// demandChanged lets a registration learn of a conflict, where it has no installation to learn from.
+var demandChanged = reconciler.Changed(func(before, after *fleet.Shoot) bool {
+	return !reflect.DeepEqual(reconciler.Current(before, fleet.ConditionDemandServed), reconciler.Current(after, fleet.ConditionDemandServed))
+})
+
+func (h *handler) registrationsOfShoot(ctx context.Context, shoot client.Object) (keys []types.NamespacedName) {
+	registrations := &install.ControllerRegistrationList{}
+	if err := h.client.List(ctx, registrations, client.UnsafeDisableDeepCopy); err != nil {
+		log.FromContext(ctx).Error(err, "Could not list the registrations to wake")
+	}
+	for i := range registrations.Items {
+		if selector, _ := demand.Selector(&registrations.Items[i]); selector.Matches(labels.Set(shoot.GetLabels())) {
+			keys = append(keys, types.NamespacedName{Name: registrations.Items[i].Name})
+		}
+	}
+	return keys
+}
+
+func (h *handler) Reconcile(ctx context.Context, registration *install.ControllerRegistration) reconciler.Outcome {
+	offer, err := offers.Of(ctx, h.client, registration)
+	if err != nil {
+		return reconciler.Failed("PlatformError", err)
+	}
+	source := sourceOutcome(offer)
+	if !offer.IsOpen() {
+		return source
+	}
+	view, err := h.survey(ctx, offer)
+	if err == nil {
+		err = h.move(ctx, view.targets, offer.Revision)
+	}
+	if err != nil {
+		return reconciler.Failed("PlatformError", err)
+	}
+	fleetOutcome := view.summarize(registration, offer.Revision)
+	if !source.IsDone() {
+		return source
+	}
+	return fleetOutcome
+}
+
+// move assigns the revision, and the digest of each shoot's values, to every installation at once.
+func (h *handler) move(ctx context.Context, targets []target, revision *install.DeploymentRevision) error {
+	var moves errgroup.Group
+	moves.SetLimit(parallelMoves)
+	errs := make([]error, len(targets))
+	for i, t := range targets {
+		if t.installation == nil || t.isAssigned(revision) {
+			continue
+		}
+		moves.Go(func() error {
+			moved := t.installation.DeepCopy()
+			moved.Spec.RevisionRef, moved.Spec.InputsDigest = &common.Reference{Name: revision.Name}, t.inputsDigest
+			errs[i] = client.IgnoreNotFound(h.client.Patch(ctx, moved, client.MergeFromWithOptions(t.installation, client.MergeFromWithOptimisticLock{})))
+			return nil
+		})
+	}
+	_ = moves.Wait()
+	return errors.Join(errs...)
+}
+
+// Finalize waits while demand deletes the installations.
+func (h *handler) Finalize(ctx context.Context, registration *install.ControllerRegistration) reconciler.Outcome {
+	installations := &install.ControllerInstallationList{}
+	if err := h.client.List(ctx, installations, index.ByRegistration(registration.Name), client.UnsafeDisableDeepCopy); err != nil {
+		return reconciler.Failed("PlatformError", err)
+	}
+	if len(installations.Items) == 0 {
+		return reconciler.Proceed()
+	}
+	view := fleetView{}
+	for i := range installations.Items {
+		view.leaving = append(view.leaving, &installations.Items[i])
+	}
+	return view.summarize(registration, nil)
+}

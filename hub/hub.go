@@ -1,0 +1,123 @@
+// Package hub runs the Trellis hub.
+package hub
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+
+	"github.com/go-logr/logr"
+	"golang.org/x/sync/errgroup"
+	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/client-go/rest"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/trellis-hub/trellis/api/common"
+	"github.com/trellis-hub/trellis/internal/crds"
+	"github.com/trellis-hub/trellis/internal/scheme"
+)
+
+// Config configures a hub. Only Platform is required.
+type Config struct {
+	// Platform reaches the operators' cluster.
+	Platform *rest.Config
+	// Onboarding reaches the tenants' cluster. Without it, the platform plays both roles.
+	Onboarding *rest.Config
+
+	// HealthAddr serves /healthz and /readyz, and MetricsAddr serves /metrics. Empty or "0" is off.
+	HealthAddr, MetricsAddr string
+
+	// AllowedExecCommands are the credential plugins that a shoot's stored kubeconfig may run.
+	AllowedExecCommands []string
+	// SkipCRDs leaves the CRDs to somebody else.
+	SkipCRDs bool
+
+	// DisableLeaderElection is safe only if no other hub runs against the platform.
+	DisableLeaderElection bool
+	// Identity names this replica in the Lease, and is unique by default. A process that
+	// restarts under the same identity leads again at once; two that run must never share one.
+	Identity string
+
+	// Logger gets the hub's log. The zero value discards it.
+	Logger logr.Logger
+	// OnReady is called once the CRDs are served and the platform's cache has synced.
+	OnReady func()
+}
+
+// Run runs a hub until ctx ends, and returns nil after a graceful shutdown.
+// It returns an error if it cannot start, or loses the leader's Lease.
+func Run(ctx context.Context, config Config) error {
+	if config.Platform == nil {
+		return errors.New("hub.Config.Platform is required")
+	}
+	if config.Onboarding == nil {
+		config.Onboarding = config.Platform
+	}
+	if config.Logger.GetSink() == nil {
+		config.Logger = logr.FromSlogHandler(slog.DiscardHandler)
+	}
+	config.Platform, config.Onboarding = tuned(config.Platform), tuned(config.Onboarding)
+
+	err := run(logr.NewContext(ctx, config.Logger), config)
+	if ctx.Err() != nil && errors.Is(err, ctx.Err()) {
+		return nil
+	}
+	return err
+}
+
+func run(ctx context.Context, config Config) error {
+	kinds := scheme.New()
+	if err := preparePlatform(ctx, config, kinds); err != nil {
+		return fmt.Errorf("preparing the platform cluster at %s: %w", config.Platform.Host, err)
+	}
+	m, err := newManagers(ctx, config, kinds)
+	if err != nil {
+		return err
+	}
+
+	group, ctx := errgroup.WithContext(ctx)
+	// The shoot manager holds the cache, and so stops after the fleet manager that reads it.
+	shootCtx, stopShootManager := context.WithCancel(context.WithoutCancel(ctx))
+	defer stopShootManager()
+	group.Go(func() error { return m.shoot.Start(shootCtx) })
+	group.Go(func() error {
+		defer stopShootManager()
+		// A lost Lease ends Start at once. The shoots must be let go before another replica takes them.
+		defer m.leader.Set(false)
+		return m.fleet.Start(ctx)
+	})
+	return group.Wait()
+}
+
+// tuned leaves rate limiting to the server's priority and fairness, unless the caller has set a limit.
+func tuned(config *rest.Config) *rest.Config {
+	config = rest.CopyConfig(config)
+	if config.QPS == 0 && config.RateLimiter == nil {
+		config.QPS = -1
+	}
+	if config.UserAgent == "" {
+		config.UserAgent = "trellis"
+	}
+	return config
+}
+
+func preparePlatform(ctx context.Context, config Config, kinds *runtime.Scheme) error {
+	bounded := rest.CopyConfig(config.Platform)
+	bounded.Timeout = requestTimeout
+	platform, err := client.New(bounded, client.Options{Scheme: kinds})
+	if err != nil {
+		return err
+	}
+	namespace := &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: common.HubNamespace}}
+	if err = platform.Get(ctx, client.ObjectKeyFromObject(namespace), namespace); apierrors.IsNotFound(err) {
+		err = client.IgnoreAlreadyExists(platform.Create(ctx, namespace))
+	}
+	if err != nil || config.SkipCRDs {
+		return err
+	}
+	return crds.Apply(ctx, platform)
+}

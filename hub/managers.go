@@ -1,0 +1,160 @@
+package hub
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"os"
+	"sync/atomic"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/util/uuid"
+	"k8s.io/client-go/rest"
+	"k8s.io/client-go/tools/leaderelection/resourcelock"
+	"sigs.k8s.io/controller-runtime/pkg/cache"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/healthz"
+	"sigs.k8s.io/controller-runtime/pkg/manager"
+	metricsserver "sigs.k8s.io/controller-runtime/pkg/metrics/server"
+	mcmanager "sigs.k8s.io/multicluster-runtime/pkg/manager"
+
+	"github.com/trellis-hub/trellis/api/common"
+	"github.com/trellis-hub/trellis/internal/index"
+	"github.com/trellis-hub/trellis/internal/ownership"
+	"github.com/trellis-hub/trellis/internal/registry"
+)
+
+const (
+	leaseName      = "trellis-hub"
+	renewDeadline  = 10 * time.Second
+	requestTimeout = 30 * time.Second
+	off            = "0"
+)
+
+// managers are two of the hub's three. The shoot manager runs on every replica, for the shoots that it owns.
+// The fleet manager runs on the leader, and starts the third, for the onboarding cluster.
+type managers struct {
+	shoot, fleet mcmanager.Manager
+	registry     *registry.Registry
+	leader       *ownership.Leader
+}
+
+func newManagers(ctx context.Context, config Config, kinds *runtime.Scheme) (*managers, error) {
+	m := &managers{leader: &ownership.Leader{}}
+	m.registry = registry.New(kinds, m.leader, config.Logger.WithName("registry"))
+
+	options := baseOptions(config, kinds, "shoot")
+	options.HealthProbeBindAddress, options.Metrics.BindAddress = cmp.Or(config.HealthAddr, off), cmp.Or(config.MetricsAddr, off)
+	var err error
+	if m.shoot, err = mcmanager.New(config.Platform, m.registry, options); err != nil {
+		return nil, err
+	}
+	platform := m.shoot.GetLocalManager()
+	if err := index.Setup(ctx, platform.GetCache()); meta.IsNoMatchError(err) {
+		return nil, errors.New("the platform cluster lacks Trellis's CRDs; apply them, or start the hub without --skip-crds")
+	} else if err != nil {
+		return nil, err
+	}
+
+	options = baseOptions(config, kinds, "fleet")
+	options.NewCache = func(*rest.Config, cache.Options) (cache.Cache, error) { return borrowedCache{platform.GetCache()}, nil }
+	if err := setElection(&options, config); err != nil {
+		return nil, err
+	}
+	if m.fleet, err = mcmanager.New(config.Platform, nil, options); err != nil {
+		return nil, err
+	}
+	return m, errors.Join(
+		m.fleet.GetLocalManager().Add(manager.RunnableFunc(m.lead)),
+		m.fleet.GetLocalManager().Add(&onboarding{config: config, kinds: kinds}),
+		addProbes(platform, config.OnReady),
+		m.addControllers(ctx, config),
+	)
+}
+
+func baseOptions(config Config, kinds *runtime.Scheme, name string) manager.Options {
+	return manager.Options{
+		Scheme:  kinds,
+		Logger:  config.Logger.WithName(name),
+		Metrics: metricsserver.Options{BindAddress: off},
+		Cache:   cache.Options{DefaultTransform: trim},
+		// Only their metadata is watched, and that is read from the cache directly.
+		Client: client.Options{Cache: &client.CacheOptions{DisableFor: []client.Object{&corev1.Secret{}, &corev1.ConfigMap{}}}},
+	}
+}
+
+// trim keeps out of the cache what nothing reads. kubectl's annotation would also hold a Secret's content.
+func trim(item any) (any, error) {
+	if object, ok := item.(metav1.Object); ok && object.GetManagedFields() != nil {
+		object.SetManagedFields(nil)
+	}
+	if object, ok := item.(*metav1.PartialObjectMetadata); ok {
+		delete(object.Annotations, corev1.LastAppliedConfigAnnotation)
+	}
+	return item, nil
+}
+
+// borrowedCache lets the fleet manager read the platform through the shoot manager's cache, rather than hold it twice.
+type borrowedCache struct{ cache.Cache }
+
+func (borrowedCache) Start(ctx context.Context) error {
+	<-ctx.Done()
+	return nil
+}
+
+func setElection(options *manager.Options, config Config) error {
+	if config.DisableLeaderElection {
+		return nil
+	}
+	identity := config.Identity
+	if identity == "" {
+		host, err := os.Hostname()
+		if err != nil {
+			return err
+		}
+		identity = fmt.Sprintf("%s_%s", host, uuid.NewUUID())
+	}
+	lock, err := resourcelock.NewFromKubeconfig(resourcelock.LeasesResourceLock, common.HubNamespace, leaseName,
+		resourcelock.ResourceLockConfig{Identity: identity}, rest.CopyConfig(config.Platform), renewDeadline)
+	options.LeaderElection, options.LeaderElectionID, options.LeaderElectionResourceLockInterface = true, leaseName, lock
+	options.RenewDeadline = new(renewDeadline)
+	// Safe, because lead has closed every shoot's transport by then.
+	options.LeaderElectionReleaseOnCancel = true
+	return err
+}
+
+// lead owns the shoots for as long as this replica leads.
+func (m *managers) lead(ctx context.Context) error {
+	m.leader.Set(true)
+	<-ctx.Done()
+	m.leader.Set(false)
+	return nil
+}
+
+// addProbes makes a replica ready once its cache has synced. Neither the election nor the onboarding cluster has a say.
+func addProbes(platform manager.Manager, onReady func()) error {
+	var synced atomic.Bool
+	return errors.Join(
+		platform.AddHealthzCheck("ping", healthz.Ping),
+		platform.AddReadyzCheck("platform-cache", func(*http.Request) error {
+			if !synced.Load() {
+				return errors.New("the platform's cache has not synced")
+			}
+			return nil
+		}),
+		// The manager starts this after its cache.
+		platform.Add(manager.RunnableFunc(func(context.Context) error {
+			synced.Store(true)
+			if onReady != nil {
+				onReady()
+			}
+			return nil
+		})),
+	)
+}

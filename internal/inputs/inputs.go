@@ -1,0 +1,172 @@
+// Package inputs completes a revision's values for one shoot: overrides, then placeholders.
+// The rollout and the installer share it, so that both arrive at the same digest.
+package inputs
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/utils/lru"
+
+	"github.com/trellis-hub/trellis/api/common"
+	fleet "github.com/trellis-hub/trellis/api/fleet/v1alpha1"
+	install "github.com/trellis-hub/trellis/api/install/v1alpha1"
+	"github.com/trellis-hub/trellis/internal/names"
+	"github.com/trellis-hub/trellis/internal/referenced"
+	"github.com/trellis-hub/trellis/internal/values"
+)
+
+// digestFormat must stay as it is: another digest upgrades every release of the fleet.
+const digestFormat = "inputs/v1"
+
+const cachedTemplates = 256
+
+// InvalidError means that the values cannot be completed until somebody changes something.
+type InvalidError struct{ error }
+
+// Resolved are the values for one shoot.
+type Resolved struct {
+	Values map[string]any
+	Digest string
+	// Secrets must be kept out of messages.
+	Secrets Secrets
+}
+
+// Resolver is safe for concurrent use.
+type Resolver struct {
+	referenced *referenced.Reader
+	templates  *lru.Cache
+}
+
+// NewResolver returns a resolver that reads Secrets and ConfigMaps from the given reader.
+func NewResolver(reader *referenced.Reader) *Resolver {
+	return &Resolver{referenced: reader, templates: lru.New(cachedTemplates)}
+}
+
+// Resolve returns the values of a revision for a shoot. Only what they use has a part in the digest.
+func (r *Resolver) Resolve(ctx context.Context, revision *install.DeploymentRevision, shoot *fleet.Shoot, extensionType string) (*Resolved, error) {
+	template, err := r.template(revision)
+	if err != nil {
+		return nil, InvalidError{err}
+	}
+	merged := template.values
+	for _, override := range template.overrides {
+		if override.selector.Matches(labels.Set(shoot.Labels)) {
+			merged = values.Merge(merged, override.values)
+		}
+	}
+
+	resolved := &Resolved{}
+	in := values.Inputs{Resources: map[string]any{}}
+	if in.Shoot, in.Extension, err = trees(shoot, extensionType); err != nil {
+		return nil, InvalidError{err}
+	}
+	identity := []string{digestFormat}
+	for _, resource := range usedResources(merged, revision.Spec.Resources) {
+		ref := resource.ResourceRef
+		content, err := r.referenced.Get(ctx, ref.Kind, types.NamespacedName{Namespace: common.HubNamespace, Name: ref.Name})
+		if errors.Is(err, referenced.ErrMissing) {
+			return nil, InvalidError{fmt.Errorf("resources[%s]: %w", resource.Name, err)}
+		} else if err != nil {
+			return nil, err
+		}
+		keys := map[string]any{}
+		for _, key := range slices.Sorted(maps.Keys(content.Data)) {
+			text := string(content.Data[key])
+			keys[key] = text
+			if ref.Kind == install.KindSecret {
+				resolved.Secrets = append(resolved.Secrets, text)
+			}
+			if !utf8.ValidString(text) {
+				// JSON would make different binary values look the same.
+				identity = append(identity, text)
+			}
+		}
+		in.Resources[resource.Name] = keys
+	}
+
+	if resolved.Values, err = values.Expand(merged, in); err != nil {
+		return nil, InvalidError{err}
+	}
+	encoded, err := json.Marshal(resolved.Values)
+	if err != nil {
+		return nil, InvalidError{err}
+	}
+	resolved.Digest = names.Digest(append(identity, string(encoded))...)
+	return resolved, nil
+}
+
+func (r *Resolver) template(revision *install.DeploymentRevision) (*template, error) {
+	if cached, found := r.templates.Get(revision.UID); found {
+		compiled, _ := cached.(*template)
+		return compiled, nil
+	}
+	compiled, err := compile(revision.Spec.Helm.HelmSettings, revision.Spec.Resources)
+	if err == nil {
+		r.templates.Add(revision.UID, compiled)
+	}
+	return compiled, err
+}
+
+func usedResources(merged map[string]any, declared []install.NamedResource) []install.NamedResource {
+	if len(declared) == 0 {
+		return nil
+	}
+	// The syntax was checked when the values were compiled.
+	references, _ := values.References(merged)
+	return slices.DeleteFunc(slices.Clone(declared), func(resource install.NamedResource) bool {
+		return !slices.ContainsFunc(references, func(reference values.Reference) bool { return resourceName(reference) == resource.Name })
+	})
+}
+
+// resourceName is empty for a placeholder with another root.
+func resourceName(reference values.Reference) string {
+	if reference.Root != values.RootResources {
+		return ""
+	}
+	name, _, _ := strings.Cut(reference.Path, ".")
+	return name
+}
+
+// trees returns what ${shoot.…} and ${extension.…} can name.
+func trees(shoot *fleet.Shoot, extensionType string) (shootTree, extensionTree map[string]any, err error) {
+	shootTree = map[string]any{"name": shoot.Name, "namespace": shoot.Namespace, "labels": shoot.Labels, "annotations": shoot.Annotations}
+	if shootTree["vars"], err = parseJSON(shoot.Spec.Vars); err != nil {
+		return nil, nil, fmt.Errorf("the Shoot's spec.vars: %w", err)
+	}
+	for name, component := range map[string]*fleet.Component{"provider": shoot.Spec.Provider, "networking": shoot.Spec.Networking} {
+		if component != nil {
+			shootTree[name] = map[string]any{"type": component.Type}
+		}
+	}
+	if extensionType == "" {
+		return shootTree, nil, nil
+	}
+	var config *apiextensionsv1.JSON
+	for _, extension := range shoot.Spec.Extensions {
+		if extension.Type == extensionType {
+			config = extension.ProviderConfig
+		}
+	}
+	extensionTree = map[string]any{"type": extensionType}
+	if extensionTree["providerConfig"], err = parseJSON(config); err != nil {
+		return nil, nil, fmt.Errorf("the Shoot's spec.extensions[%s].providerConfig: %w", extensionType, err)
+	}
+	return shootTree, extensionTree, nil
+}
+
+func parseJSON(object *apiextensionsv1.JSON) (map[string]any, error) {
+	if object == nil {
+		return map[string]any{}, nil
+	}
+	return values.Parse(object.Raw)
+}

@@ -1,0 +1,72 @@
+package inputs
+
+import (
+	"fmt"
+	"slices"
+
+	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
+
+	install "github.com/trellis-hub/trellis/api/install/v1alpha1"
+	"github.com/trellis-hub/trellis/internal/values"
+)
+
+// template is a revision's values, parsed once for all shoots.
+type template struct {
+	values    map[string]any
+	overrides []override
+}
+
+type override struct {
+	selector labels.Selector
+	values   map[string]any
+}
+
+// Validate finds what would be wrong on every shoot. The error names the field.
+func Validate(settings install.HelmSettings, resources []install.NamedResource) error {
+	_, err := compile(settings, resources)
+	return err
+}
+
+func compile(settings install.HelmSettings, resources []install.NamedResource) (*template, error) {
+	size := 0
+	parse := func(raw *apiextensionsv1.JSON) (map[string]any, error) {
+		if raw != nil {
+			if size += len(raw.Raw); size > values.MaxBytes {
+				return nil, fmt.Errorf("values and overrides together are over the limit of %d KiB", values.MaxBytes>>10)
+			}
+		}
+		parsed, err := parseJSON(raw)
+		if err != nil {
+			return nil, err
+		}
+		return parsed, checkPlaceholders(parsed, resources)
+	}
+
+	base, err := parse(settings.Values)
+	if err != nil {
+		return nil, fmt.Errorf("spec.helm.values: %w", err)
+	}
+	compiled := &template{values: base, overrides: make([]override, len(settings.Overrides))}
+	for i := range settings.Overrides {
+		if compiled.overrides[i].selector, err = metav1.LabelSelectorAsSelector(&settings.Overrides[i].ShootSelector); err != nil {
+			return nil, fmt.Errorf("spec.helm.overrides[%d].shootSelector: %w", i, err)
+		}
+		if compiled.overrides[i].values, err = parse(&settings.Overrides[i].Values); err != nil {
+			return nil, fmt.Errorf("spec.helm.overrides[%d].values: %w", i, err)
+		}
+	}
+	return compiled, nil
+}
+
+func checkPlaceholders(parsed map[string]any, resources []install.NamedResource) error {
+	references, err := values.References(parsed)
+	for _, reference := range references {
+		name := resourceName(reference)
+		if name != "" && !slices.ContainsFunc(resources, func(resource install.NamedResource) bool { return resource.Name == name }) {
+			return fmt.Errorf("%s: spec.resources has no entry %q", reference, name)
+		}
+	}
+	return err
+}

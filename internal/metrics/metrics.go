@@ -1,0 +1,32 @@
+// Package metrics defines the hub's own Prometheus metrics. No label grows with the fleet.
+package metrics
+
+import (
+	"github.com/prometheus/client_golang/prometheus"
+	"github.com/prometheus/client_golang/prometheus/promauto"
+	"sigs.k8s.io/controller-runtime/pkg/metrics"
+)
+
+var factory = promauto.With(metrics.Registry)
+
+var (
+	// ReleaseOperations counts Helm actions by operation (deploy, uninstall) and result (Succeeded, or a cause).
+	ReleaseOperations = factory.NewCounterVec(prometheus.CounterOpts{
+		Name: "trellis_release_operations_total", Help: "Helm actions that have ended, by operation and result.",
+	}, []string{"operation", "result"})
+
+	// DriftRepairs counts objects that were put back.
+	DriftRepairs = factory.NewCounter(prometheus.CounterOpts{
+		Name: "trellis_drift_repairs_total", Help: "Objects that were put back as their release has them.",
+	})
+
+	// ConnectedShoots counts the shoots that this replica's controllers can use.
+	ConnectedShoots = factory.NewGauge(prometheus.GaugeOpts{
+		Name: "trellis_connected_shoots", Help: "Shoots that this replica is connected to.",
+	})
+
+	// OnboardingUp is 1 while the leader can work with the onboarding cluster.
+	OnboardingUp = factory.NewGauge(prometheus.GaugeOpts{
+		Name: "trellis_onboarding_up", Help: "Whether this replica leads and the onboarding cluster answers.",
+	})
+)

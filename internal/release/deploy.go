@@ -1,0 +1,206 @@
+package release
+
+import (
+	"context"
+	"errors"
+	"maps"
+	"slices"
+
+	"helm.sh/helm/v4/pkg/action"
+	"helm.sh/helm/v4/pkg/kube"
+	helmrelease "helm.sh/helm/v4/pkg/release"
+	"helm.sh/helm/v4/pkg/release/common"
+	releasev1 "helm.sh/helm/v4/pkg/release/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	install "github.com/trellis-hub/trellis/api/install/v1alpha1"
+	"github.com/trellis-hub/trellis/internal/charts"
+)
+
+// Content is what a release is made from.
+type Content struct {
+	Chart  *charts.Loaded
+	Values map[string]any
+	// Digest covers both. It becomes Record.Applied.
+	Digest string
+}
+
+// Deployed is the result of an install or upgrade.
+type Deployed struct {
+	Running install.RunningRelease
+	// Objects are as the shoot returned them.
+	Objects []Live
+}
+
+// Deploy installs or upgrades a release, whatever state its history is in, and
+// returns when its hooks have run. It never uninstalls. The caller has checked that the release is the slot's.
+func (s *Shoot) Deploy(ctx context.Context, slot Slot, history History, content Content) (*Deployed, error) {
+	o, err := s.begin(ctx, slot, history)
+	if err != nil {
+		return nil, err
+	}
+	defer o.leave()
+	if err := o.loadCRDs(content); err != nil {
+		return nil, o.explain(err, RenderFailed)
+	}
+	if err := errors.Join(o.loadEarlier(), o.failUnfinished()); err != nil {
+		return nil, o.explain(err, ApplyFailed)
+	}
+
+	labels := map[string]string{installationLabel: slot.Installation, appliedLabel: content.Digest}
+	result, err := o.installOrUpgrade(content, labels, false)
+	if err != nil && !o.writing {
+		adoptable, conflict := o.findConflict()
+		if conflict != nil {
+			return nil, conflict
+		}
+		if adoptable {
+			result, err = o.installOrUpgrade(content, labels, true)
+		}
+	}
+	switch {
+	case err != nil && o.writing:
+		return nil, o.explain(err, ApplyFailed)
+	case err != nil:
+		return nil, o.explain(err, RenderFailed)
+	case o.history.Last().Status != common.StatusDeployed:
+		// An install only logs this.
+		return nil, failure(Interrupted, "the release was applied, but its record could not be marked deployed")
+	}
+
+	release, _ := result.(*releasev1.Release)
+	deployed := &Deployed{Running: runningOf(release)}
+	for _, object := range o.built[release.Manifest] {
+		deployed.Objects = append(deployed.Objects, o.applied[object.ID()])
+	}
+	return deployed, nil
+}
+
+// The actions get no context: on its end they would return while still writing. The transport stops them instead.
+func (o *operation) installOrUpgrade(content Content, labels map[string]string, adopt bool) (helmrelease.Releaser, error) {
+	if o.history.Running() == nil {
+		// Until one install has succeeded, each try is an install, so that its hooks run.
+		install := action.NewInstall(o.configuration())
+		install.ReleaseName, install.Namespace, install.Labels = o.release.Name, o.release.Namespace, labels
+		install.Replace, install.SkipCRDs, install.TakeOwnership = true, true, adopt
+		install.WaitStrategy, install.Timeout = kube.HookOnlyStrategy, o.hookTimeout()
+		return install.Run(content.Chart.Chart(), content.Values)
+	}
+	upgrade := action.NewUpgrade(o.configuration())
+	upgrade.Namespace, upgrade.Labels, upgrade.MaxHistory = o.release.Namespace, labels, maxHistory
+	// Without ResetValues, empty values would mean the old ones.
+	upgrade.ResetValues, upgrade.ServerSideApply, upgrade.TakeOwnership = true, "true", adopt
+	upgrade.WaitStrategy, upgrade.Timeout = kube.HookOnlyStrategy, o.hookTimeout()
+	return upgrade.Run(o.release.Name, content.Chart.Chart(), content.Values)
+}
+
+func runningOf(release *releasev1.Release) install.RunningRelease {
+	return install.RunningRelease{Name: release.Chart.Metadata.Name, Version: release.Chart.Metadata.Version, HelmRevision: int32(release.Version)}
+}
+
+// failUnfinished closes the record of an action that was cut off, which Helm would take for one still running.
+func (o *operation) failUnfinished() error {
+	last := o.history.Last()
+	if last == nil || !last.Unfinished() {
+		return nil
+	}
+	release, err := o.records.load(*last)
+	if err != nil {
+		return err
+	}
+	if release.Info.Status != last.Status {
+		return failure(Interrupted, "somebody else changed the release meanwhile")
+	}
+	release.SetStatus(common.StatusFailed, "Interrupted while "+last.Status.String())
+	return o.records.Update(last.secret, release)
+}
+
+// loadEarlier gathers the objects of the running release and of every attempt since.
+// Helm looks at only one record, and so forgets what a failed attempt made.
+func (o *operation) loadEarlier() error {
+	running := o.history.Running()
+	for _, record := range o.history.Records {
+		if running != nil && record.Version < running.Version {
+			continue
+		}
+		release, err := o.records.load(record)
+		if err != nil {
+			return err
+		}
+		objects, err := o.parseExisting(release.Manifest)
+		if CauseOf(err) == RenderFailed {
+			continue
+		} else if err != nil {
+			return err
+		}
+		o.earlier = append(o.earlier, objects...)
+	}
+	return nil
+}
+
+// startWriting runs when Helm has rendered and checked a release, and is about to store it.
+func (o *operation) startWriting(release *releasev1.Release) error {
+	o.writing = true
+	return o.applyCRDs(o.built[release.Manifest])
+}
+
+// findConflict repeats Helm's check of ownership after a failure, since Helm's error has no type.
+// The one thing that may be adopted is a CRD from a crds folder, which a chart has moved to its templates.
+func (o *operation) findConflict() (adoptable bool, err error) {
+	for _, object := range slices.Concat(slices.Collect(maps.Values(o.built))...) {
+		if slices.ContainsFunc(o.earlier, func(earlier Object) bool { return earlier.ID() == object.ID() }) {
+			continue
+		}
+		live, err := o.get(o.ctx, object.ID())
+		switch {
+		case err != nil:
+			return false, o.explain(err, ApplyFailed)
+		case live == nil, OfObject(live) == o.release && live.GetLabels()[managedByLabel] == managedByHelm:
+		case isCRD(live) && OfObject(live).Name == "" && slices.ContainsFunc(live.GetManagedFields(), func(entry metav1.ManagedFieldsEntry) bool { return entry.Manager == fieldManager }):
+			adoptable = true
+		default:
+			return false, conflict(object.ID(), OfObject(live))
+		}
+	}
+	return adoptable, nil
+}
+
+// Uninstall removes a release and its records. It can be repeated after any interruption.
+func (s *Shoot) Uninstall(ctx context.Context, slot Slot, history History) error {
+	o, err := s.begin(ctx, slot, history)
+	if err != nil {
+		return err
+	}
+	defer o.leave()
+	return o.explain(o.uninstall(), ApplyFailed)
+}
+
+func (o *operation) uninstall() error {
+	last := o.history.Last()
+	if last == nil {
+		return nil
+	}
+	if last.Status != common.StatusUninstalled {
+		if last.Status != common.StatusDeployed {
+			if err := o.loadEarlier(); err != nil {
+				return err
+			}
+		}
+		uninstall := action.NewUninstall(o.configuration())
+		uninstall.WaitStrategy, uninstall.Timeout = kube.HookOnlyStrategy, o.hookTimeout()
+		// The records go last, so that they can lead a second try.
+		uninstall.KeepHistory = true
+		if _, err := uninstall.Run(o.release.Name); err != nil {
+			return errors.Join(o.deletionErr, err)
+		}
+		if err := o.prune(nil); err != nil {
+			return err
+		}
+	}
+	for _, record := range slices.Clone(o.history.Records) {
+		if _, err := o.records.Delete(record.secret); err != nil {
+			return err
+		}
+	}
+	return nil
+}

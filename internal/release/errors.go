@@ -1,0 +1,43 @@
+package release
+
+import (
+	"errors"
+	"fmt"
+)
+
+// Cause says why an operation failed, in the form of a condition's reason.
+type Cause string
+
+// The first four causes mean that nothing was written, unless a conflict arose during the apply.
+const (
+	RenderFailed   Cause = "RenderFailed"
+	MissingKind    Cause = "MissingKind"
+	RecordTooLarge Cause = "RecordTooLarge"
+	Conflict       Cause = "Conflict"
+	HookFailed     Cause = "HookFailed"
+	ApplyFailed    Cause = "ApplyFailed"
+	// Interrupted means that the shoot, or a webhook in it, failed to answer.
+	Interrupted Cause = "Interrupted"
+)
+
+// Error is a failure with its cause.
+type Error struct {
+	Cause Cause
+	Err   error
+}
+
+func (e *Error) Error() string { return e.Err.Error() }
+
+func (e *Error) Unwrap() error { return e.Err }
+
+func failure(cause Cause, format string, args ...any) error {
+	return &Error{Cause: cause, Err: fmt.Errorf(format, args...)}
+}
+
+// CauseOf returns the cause of any error from this package.
+func CauseOf(err error) Cause {
+	if known, ok := errors.AsType[*Error](err); ok {
+		return known.Cause
+	}
+	return Interrupted
+}

@@ -1,0 +1,131 @@
+package release
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strconv"
+	"time"
+
+	"helm.sh/helm/v4/pkg/release/common"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
+
+	install "github.com/trellis-hub/trellis/api/install/v1alpha1"
+)
+
+// Labels of a release record. The first group is Helm's.
+const (
+	recordNameLabel    = "name"
+	recordOwnerLabel   = "owner"
+	recordStatusLabel  = "status"
+	recordVersionLabel = "version"
+	createdAtLabel     = "createdAt"
+	modifiedAtLabel    = "modifiedAt"
+
+	// installationLabel says whose release it is.
+	installationLabel = "trellis.dev/installation"
+	// appliedLabel is a digest of the chart and values.
+	appliedLabel = "trellis.dev/applied"
+	// appliedVersionLabel repeats the version. Stock helm copies all labels to
+	// the next record, so this is how its upgrades and rollbacks show.
+	appliedVersionLabel = "trellis.dev/applied-version"
+)
+
+// RecordSelector selects the Secrets that are release records.
+const RecordSelector = recordOwnerLabel + "=helm"
+
+// RecordResource is where release records are kept.
+var RecordResource = corev1.SchemeGroupVersion.WithResource("secrets")
+
+// OfRecord returns the release that a record belongs to.
+func OfRecord(record metav1.Object) install.Release {
+	return install.Release{Namespace: record.GetNamespace(), Name: record.GetLabels()[recordNameLabel]}
+}
+
+// Record is what a release record's labels say.
+type Record struct {
+	Version int
+	Status  common.Status
+	// Installation is empty for a release that the hub did not make.
+	Installation string
+	// Applied is empty unless the hub wrote this very record.
+	Applied string
+	// Changed is when the record was last written.
+	Changed time.Time
+
+	// ResourceVersion is that of the record's Secret.
+	ResourceVersion string
+
+	secret string
+}
+
+// History is a release's records, oldest first, as of one moment.
+type History struct {
+	Records []Record
+	// ResourceVersion is that moment.
+	ResourceVersion string
+}
+
+// Last returns the newest record, or nil.
+func (h History) Last() *Record {
+	if len(h.Records) == 0 {
+		return nil
+	}
+	return &h.Records[len(h.Records)-1]
+}
+
+// Running returns the newest record that was ever deployed, or nil.
+func (h History) Running() *Record {
+	for i, record := range slices.Backward(h.Records) {
+		switch record.Status {
+		case common.StatusDeployed, common.StatusSuperseded, common.StatusUninstalling:
+			return &h.Records[i]
+		case common.StatusUninstalled:
+			return nil
+		default:
+		}
+	}
+	return nil
+}
+
+// History lists a release's records, without their content.
+func (s *Shoot) History(ctx context.Context, release install.Release) (History, error) {
+	selector := labels.Set{recordOwnerLabel: "helm", recordNameLabel: release.Name}
+	list, err := s.metadata.Resource(RecordResource).Namespace(release.Namespace).List(ctx, metav1.ListOptions{LabelSelector: selector.String()})
+	if err != nil {
+		return History{}, fmt.Errorf("listing the records of release %s: %w", release, err)
+	}
+	history := History{ResourceVersion: list.ResourceVersion}
+	for i := range list.Items {
+		history.Records = append(history.Records, recordOf(&list.Items[i]))
+	}
+	slices.SortFunc(history.Records, func(a, b Record) int { return cmp.Compare(a.Version, b.Version) })
+	return history, nil
+}
+
+func recordOf(secret metav1.Object) Record {
+	labels := secret.GetLabels()
+	record := Record{
+		Status:          common.Status(labels[recordStatusLabel]),
+		Installation:    labels[installationLabel],
+		Changed:         secret.GetCreationTimestamp().Time,
+		secret:          secret.GetName(),
+		ResourceVersion: secret.GetResourceVersion(),
+	}
+	record.Version, _ = strconv.Atoi(labels[recordVersionLabel])
+	if labels[appliedVersionLabel] == labels[recordVersionLabel] {
+		record.Applied = labels[appliedLabel]
+	}
+	if seconds, err := strconv.ParseInt(labels[modifiedAtLabel], 10, 64); err == nil && time.Unix(seconds, 0).After(record.Changed) {
+		record.Changed = time.Unix(seconds, 0)
+	}
+	return record
+}
+
+// Unfinished reports whether the action that wrote the record is still running, or was cut off.
+func (r Record) Unfinished() bool {
+	return r.Status.IsPending() || r.Status == common.StatusUninstalling
+}

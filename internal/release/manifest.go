@@ -1,0 +1,179 @@
+package release
+
+import (
+	"bufio"
+	"encoding/base64"
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/api/meta"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	utiljson "k8s.io/apimachinery/pkg/util/json"
+	utilyaml "k8s.io/apimachinery/pkg/util/yaml"
+	"sigs.k8s.io/yaml"
+)
+
+// ObjectID identifies an object of a release.
+type ObjectID struct {
+	Resource              schema.GroupVersionResource
+	Kind, Namespace, Name string
+}
+
+func (id ObjectID) String() string {
+	if id.Namespace == "" {
+		return id.Kind + " " + id.Name
+	}
+	return id.Kind + " " + id.Namespace + "/" + id.Name
+}
+
+// versionless is the same for an object whichever API version names it.
+func (id ObjectID) versionless() ObjectID {
+	id.Resource.Version = ""
+	return id
+}
+
+// Object is an object of a manifest, placed in a shoot. A chart can hold any kind, so it is unstructured.
+type Object struct {
+	*unstructured.Unstructured
+	mapping *meta.RESTMapping
+}
+
+// ID returns the object's identity.
+func (o Object) ID() ObjectID {
+	return ObjectID{Resource: o.mapping.Resource, Kind: o.GetKind(), Namespace: o.GetNamespace(), Name: o.GetName()}
+}
+
+// parse returns the objects of a manifest, with lists flattened.
+func parse(manifest string) ([]*unstructured.Unstructured, error) {
+	var objects []*unstructured.Unstructured
+	documents := utilyaml.NewYAMLReader(bufio.NewReader(strings.NewReader(manifest)))
+	for {
+		document, err := documents.Read()
+		if errors.Is(err, io.EOF) {
+			return objects, nil
+		}
+		if err == nil {
+			objects, err = appendDocument(objects, document)
+		}
+		if err != nil {
+			if source, found := strings.CutPrefix(strings.TrimLeft(string(document), "-\n"), "# Source: "); found {
+				source, _, _ = strings.Cut(source, "\n")
+				err = fmt.Errorf("%s: %w", source, err)
+			}
+			return nil, &Error{Cause: RenderFailed, Err: err}
+		}
+	}
+}
+
+func appendDocument(objects []*unstructured.Unstructured, document []byte) ([]*unstructured.Unstructured, error) {
+	data, err := yaml.YAMLToJSON(document)
+	if err != nil {
+		return nil, err
+	}
+	object := &unstructured.Unstructured{}
+	if err := utiljson.Unmarshal(data, &object.Object); err != nil {
+		return nil, errors.New("a document is not an object")
+	}
+	if len(object.Object) == 0 {
+		return objects, nil
+	}
+	add := func(item runtime.Object) error {
+		object, _ := item.(*unstructured.Unstructured)
+		objects = append(objects, object)
+		return normalize(object)
+	}
+	if strings.HasSuffix(object.GetKind(), "List") && object.IsList() {
+		err = object.EachListItem(add)
+	} else if object.GetKind() != "List" {
+		err = add(object)
+	}
+	return objects, err
+}
+
+// normalize checks an object, and writes it as the server will store it.
+func normalize(object *unstructured.Unstructured) error {
+	if object.GetAPIVersion() == "" || object.GetKind() == "" {
+		return errors.New("an object lacks apiVersion or kind")
+	}
+	if object.GetName() == "" {
+		return fmt.Errorf("a %s has no metadata.name that is text", object.GetKind())
+	}
+	for _, field := range []string{"labels", "annotations"} {
+		// The accessors read a map with one bad value as empty, which would drop all of it without a word.
+		if _, _, err := unstructured.NestedNullCoercingStringMap(object.Object, "metadata", field); err != nil {
+			return fmt.Errorf("%s %s: metadata.%s must hold only text; quote numbers and booleans", object.GetKind(), object.GetName(), field)
+		}
+	}
+	if object.GetAPIVersion() == "v1" && object.GetKind() == "Secret" {
+		return foldStringData(object)
+	}
+	return nil
+}
+
+// foldStringData moves stringData into data. The server stores only data, so only that can be owned, compared and removed.
+func foldStringData(secret *unstructured.Unstructured) error {
+	plain, _, err := unstructured.NestedNullCoercingStringMap(secret.Object, "stringData")
+	if err != nil {
+		return fmt.Errorf("stringData of Secret %s must hold only text", secret.GetName())
+	}
+	delete(secret.Object, "stringData")
+	if len(plain) == 0 {
+		return nil
+	}
+	data, _ := secret.Object["data"].(map[string]any)
+	if data == nil {
+		data = map[string]any{}
+	}
+	for key, text := range plain {
+		data[key] = base64.StdEncoding.EncodeToString([]byte(text))
+	}
+	secret.Object["data"] = data
+	return nil
+}
+
+// place gives an object its namespace, if its kind has one.
+func place(object *unstructured.Unstructured, mapping *meta.RESTMapping, namespace string) Object {
+	if mapping.Scope.Name() == meta.RESTScopeNameRoot {
+		object.SetNamespace("")
+	} else if object.GetNamespace() == "" {
+		object.SetNamespace(namespace)
+	}
+	return Object{Unstructured: object, mapping: mapping}
+}
+
+// placeAll fails if the shoot lacks a kind.
+func (c *catalog) placeAll(parsed []*unstructured.Unstructured, namespace string) ([]Object, error) {
+	objects := make([]Object, 0, len(parsed))
+	for _, object := range parsed {
+		mapping, err := c.mapping(object.GroupVersionKind())
+		if err != nil {
+			return nil, err
+		}
+		objects = append(objects, place(object, mapping, namespace))
+	}
+	return objects, nil
+}
+
+// placeExisting is for what is only compared or deleted. A kind that is gone has no objects left.
+func (c *catalog) placeExisting(manifest, namespace string) ([]Object, error) {
+	parsed, err := parse(manifest)
+	if err != nil {
+		return nil, err
+	}
+	var objects []Object
+	for _, object := range parsed {
+		mapping, err := c.anyVersion(object.GroupVersionKind())
+		if CauseOf(err) == MissingKind {
+			continue
+		}
+		if err != nil {
+			return nil, err
+		}
+		objects = append(objects, place(object, mapping, namespace))
+	}
+	return objects, nil
+}
