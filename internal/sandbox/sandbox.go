@@ -1,0 +1,111 @@
+// Package sandbox runs a whole Trellis on one machine: real control planes, a
+// hub in this process, and registered shoots.
+package sandbox
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"sync"
+
+	"github.com/go-logr/logr"
+	"golang.org/x/sync/errgroup"
+
+	"github.com/trellis-hub/trellis/hub"
+	"github.com/trellis-hub/trellis/internal/logging"
+	"github.com/trellis-hub/trellis/internal/sandbox/clusters"
+)
+
+// HubLog is the hub's log file in the sandbox's folder.
+const HubLog = "hub.log"
+
+// hubIdentity is fixed, so that a resumed sandbox need not wait for its old Lease to expire.
+const hubIdentity = "sandbox"
+
+// Options says what a sandbox holds.
+type Options struct {
+	// Dir must be missing, empty, or the folder of an earlier sandbox, which then resumes.
+	Dir    string
+	Shoots int
+	// Bare leaves out the hub and the registration of shoots.
+	Bare bool
+	// Progress receives a line for each slow step, and warnings. It may be nil.
+	Progress io.Writer
+	// OnLogger, if set, gets the hub's logger before the hub starts.
+	OnLogger func(logr.Logger)
+}
+
+// Sandbox is a running sandbox's clusters.
+type Sandbox = clusters.Set
+
+// Run starts a sandbox, calls ready once its shoots are Ready, and returns when
+// ctx ends. If the hub or a server dies, or ready fails, it stops everything and says why.
+func Run(ctx context.Context, opts Options, ready func(context.Context, *Sandbox) error) error {
+	if opts.Progress == nil {
+		opts.Progress = io.Discard
+	}
+	set, err := clusters.Start(ctx, clusters.Options{Dir: opts.Dir, Shoots: opts.Shoots, Progress: opts.Progress})
+	if err != nil {
+		return err
+	}
+	// The servers stop last, so that the hub can give up its Lease.
+	defer set.Stop()
+
+	group, running := errgroup.WithContext(ctx)
+	group.Go(func() error {
+		select {
+		case err := <-set.Failed():
+			return err
+		case <-running.Done():
+			return nil
+		}
+	})
+	if opts.Bare {
+		group.Go(func() error { return ready(running, set) })
+	} else {
+		hubReady := make(chan struct{})
+		group.Go(func() error { return runHub(running, opts, set, sync.OnceFunc(func() { close(hubReady) })) })
+		group.Go(func() error {
+			select {
+			case <-hubReady:
+			case <-running.Done():
+				return nil
+			}
+			if err := registerShoots(running, set, opts.Progress); err != nil {
+				return err
+			}
+			return ready(running, set)
+		})
+	}
+	if err := group.Wait(); ctx.Err() == nil {
+		return err
+	}
+	return nil
+}
+
+func runHub(ctx context.Context, opts Options, set *clusters.Set, onReady func()) error {
+	log, err := os.OpenFile(filepath.Join(opts.Dir, HubLog), os.O_CREATE|os.O_WRONLY|os.O_APPEND, 0o600)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = log.Close() }()
+	logger, err := logging.New(log, "info", logging.FormatConsole)
+	if err != nil {
+		return err
+	}
+	if opts.OnLogger != nil {
+		opts.OnLogger(logger)
+	}
+	err = hub.Run(ctx, hub.Config{
+		Platform: set.Platform.Config(), Onboarding: set.Onboarding.Config(),
+		Identity: hubIdentity, Logger: logger, OnReady: onReady,
+	})
+	if ctx.Err() != nil {
+		return nil
+	}
+	return fmt.Errorf("the hub stopped: %w; its log is %s", cmp.Or(err, errors.New("it gave no reason")), log.Name())
+}
