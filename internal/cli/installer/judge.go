@@ -12,6 +12,10 @@ import (
 	"github.com/trellis-hub/trellis/internal/cli/state"
 )
 
+// reasonDeploymentInvalid is a registration's echo of a Stalled deployment. It outlasts
+// that by a moment, even with the right revision if the change goes back to the last valid one.
+const reasonDeploymentInvalid = "DeploymentInvalid"
+
 // outcome is how far the hub has come with an install.
 type outcome struct {
 	// state is Pending until the hub has reported anything, and ends as Ready or Failed.
@@ -41,13 +45,13 @@ func judge(written, live pair, installations []*install.ControllerInstallation) 
 
 	revision, status := live.deployment.Status.RevisionRef, live.registration.Status
 	o := outcome{state: state.Progressing, summary: "waiting for the hub"}
-	if registration.State == state.Pending || !state.Same(status.RevisionRef, revision) {
+	if registration.State == state.Pending || registration.Reason == reasonDeploymentInvalid || !state.Same(status.RevisionRef, revision) {
 		o.rows = shootRows(installations, revision, nil)
 		return o
 	}
 	o.state, o.summary = registration.State, countsText(status.Shoots)
 	o.rows = shootRows(installations, revision, status.Failures)
-	if o.state == state.Failed && status.Shoots.Failed == 0 {
+	if o.state == state.Failed && len(status.Failures) == 0 {
 		o.summary = registration.Cause()
 	}
 	if o.state == state.Ready {

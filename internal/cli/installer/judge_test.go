@@ -61,6 +61,10 @@ func TestJudge(t *testing.T) {
 		{"the old revision's failure is being mended", func(w *world) {
 			w.r.Status.Status, w.r.Status.RevisionRef, w.r.Status.Shoots.Failed = stalled(2, "old"), old, 1
 		}, state.Progressing, "waiting"},
+		{"an invalid deployment was taken back", func(w *world) {
+			w.r.Status.Status = stalled(2, "old")
+			w.r.Status.Conditions[1].Reason = reasonDeploymentInvalid
+		}, state.Progressing, "waiting"},
 		{"a conflict has no installation", func(w *world) {
 			w.r.Status.Status, w.r.Status.Shoots.Failed = stalled(2, "1 failed"), 1
 			w.r.Status.Failures = []install.ShootFailure{{Shoot: "default/us", Message: "taken by b"}}

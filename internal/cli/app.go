@@ -1,0 +1,73 @@
+package cli
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+	"time"
+
+	"github.com/spf13/pflag"
+	"k8s.io/apimachinery/pkg/util/validation"
+	"k8s.io/cli-runtime/pkg/genericiooptions"
+
+	"github.com/trellis-hub/trellis/internal/cli/display"
+	"github.com/trellis-hub/trellis/internal/cli/platform"
+	"github.com/trellis-hub/trellis/internal/kubeconfigfile"
+)
+
+// app is what all commands share: the streams and kubectl's flags.
+type app struct {
+	genericiooptions.IOStreams
+
+	kubeconfig, context, namespace string
+	requestTimeout                 time.Duration
+}
+
+func (a *app) addFlags(flags *pflag.FlagSet) {
+	flags.StringVar(&a.kubeconfig, "kubeconfig", "", "kubeconfig `file` of the platform cluster (default: $KUBECONFIG, then ~/.kube/config)")
+	flags.StringVar(&a.context, "context", "", "`name` of the kubeconfig context to use")
+	flags.StringVarP(&a.namespace, "namespace", "n", "", "`namespace` of the Shoots on the platform cluster (default: the context's)")
+	flags.DurationVar(&a.requestTimeout, "request-timeout", 30*time.Second, "how long one request to a cluster may take")
+}
+
+// onPlatform runs work with a client of the platform cluster.
+func (a *app) onPlatform(work func(*platform.Platform) error) error {
+	if err := checkLabel("--namespace", a.namespace); err != nil {
+		return err
+	}
+	from, err := kubeconfigfile.Find(a.kubeconfig, a.context)
+	if errors.Is(err, kubeconfigfile.ErrNone) {
+		return fmt.Errorf("%w: name the platform cluster's with --kubeconfig or KUBECONFIG, or start one with `trellis sandbox`", err)
+	}
+	if err != nil {
+		return err
+	}
+	from.Namespace = cmp.Or(a.namespace, from.Namespace)
+	p, err := platform.Connect(from, a.requestTimeout, a.ErrOut)
+	if err != nil {
+		return err
+	}
+	return p.Explain(work(p))
+}
+
+// messages is where text for people goes: beside a program's output, never into it.
+func (a *app) messages(format display.Format) io.Writer {
+	if format == display.Text {
+		return a.Out
+	}
+	return a.ErrOut
+}
+
+func (a *app) note(format string, args ...any) {
+	display.Say(a.ErrOut, "Note: "+format, args...)
+}
+
+// checkLabel checks a flag that names a namespace, if it is set.
+func checkLabel(flag, value string) error {
+	if problems := validation.IsDNS1123Label(value); value != "" && len(problems) > 0 {
+		return fmt.Errorf("%s %q: %s", flag, value, strings.Join(problems, "; "))
+	}
+	return nil
+}

@@ -1,0 +1,116 @@
+package cli
+
+import (
+	"encoding/json"
+	"os"
+	"slices"
+	"strings"
+	"testing"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/cli-runtime/pkg/genericiooptions"
+)
+
+const hello = "../../examples/charts/hello"
+
+func TestMain(m *testing.M) {
+	// No test may find the clusters of whoever runs it.
+	for name, value := range map[string]string{"KUBECONFIG": "no-such-kubeconfig", "KUBERNETES_SERVICE_HOST": ""} {
+		if err := os.Setenv(name, value); err != nil {
+			panic(err)
+		}
+	}
+	os.Exit(m.Run())
+}
+
+// session runs command lines against one kubeconfig, or none.
+type session struct {
+	t          *testing.T
+	kubeconfig string
+}
+
+func (s session) run(wantCode int, line string) (stdout, stderr string) {
+	s.t.Helper()
+	var out, errOut strings.Builder
+	args := strings.Fields(line)
+	if s.kubeconfig != "" {
+		args = append(args, "--kubeconfig", s.kubeconfig)
+	}
+	if code := run(s.t.Context(), args, genericiooptions.IOStreams{In: strings.NewReader(""), Out: &out, ErrOut: &errOut}); code != wantCode {
+		s.t.Fatalf("trellis %s: exit code %d, want %d\n%s%s", line, code, wantCode, &out, &errOut)
+	}
+	return out.String(), errOut.String()
+}
+
+// expect checks the exit code, and that the output has each of the given texts.
+func (s session) expect(wantCode int, line string, texts ...string) {
+	s.t.Helper()
+	stdout, stderr := s.run(wantCode, line)
+	for _, text := range texts {
+		if !strings.Contains(stdout+stderr, text) {
+			s.t.Errorf("trellis %s: want %q in:\n%s%s", line, text, stdout, stderr)
+		}
+	}
+}
+
+func (s session) decode(line string, into any) {
+	s.t.Helper()
+	stdout, _ := s.run(0, line)
+	if err := json.Unmarshal([]byte(stdout), into); err != nil {
+		s.t.Fatalf("trellis %s: %v in:\n%s", line, err, stdout)
+	}
+}
+
+func TestMistakesGetAShortAnswer(t *testing.T) {
+	for line, want := range map[string]string{
+		"instal":        "Did you mean",
+		"install hello": "missing CHART",
+		"install hello " + hello + " --selector=":           "-l is empty",
+		"install hello " + hello + " -l a=b -l c=d":         "give it once",
+		"install hello " + hello + " --timeout -1s":         "such as 90s",
+		"install hello " + hello + " --dry-run=maybe":       "want server, client",
+		"install hello " + hello + " --dry-run --set a=b":   "values.schema.json",
+		"install hello " + hello:                            "no kubeconfig found",
+		"status extra":                                      `unexpected argument "extra"`,
+		"status -o wide":                                    "want json or yaml",
+		"status -l a=(":                                     `-l "a=("`,
+		"status -n Bad":                                     `--namespace "Bad"`,
+		"register eu":                                       "missing --from-kubeconfig",
+		"register EU --from-kubeconfig f":                   `the name "EU"`,
+		"register eu --from-kubeconfig f -l env":            "want KEY=VALUE",
+		"register eu --from-kubeconfig f -l env=a/b":        "the value is not valid",
+		"register eu --from-kubeconfig f -l env=a -l env=b": "already set",
+		"register eu --from-kubeconfig gone.yaml":           "gone.yaml",
+		"access eu --ttl 1h":                                "missing --cluster-role",
+		"access eu --cluster-role view":                     "--ttl",
+		"hub --log-level loud":                              `"loud"`,
+		"sandbox --bare --demo " + hello:                    "--demo needs the hub",
+	} {
+		stdout, stderr := session{t: t}.run(exitFailed, line)
+		if stdout != "" || !strings.Contains(stderr, want) || strings.Contains(stderr, "Usage:") {
+			t.Errorf("trellis %s: want %q on standard error and no usage, got:\n%s%s", line, want, stdout, stderr)
+		}
+	}
+}
+
+func TestDryRunNeedsNoCluster(t *testing.T) {
+	var list struct {
+		Items []metav1.PartialObjectMetadata
+	}
+	session{t: t}.decode("install hello "+hello+" --dry-run -o json", &list)
+	var kinds []string
+	for _, item := range list.Items {
+		kinds = append(kinds, item.Kind)
+	}
+	if want := []string{"Secret", "ControllerDeployment", "ControllerRegistration"}; !slices.Equal(kinds, want) {
+		t.Errorf("got %v, want %v", kinds, want)
+	}
+}
+
+func TestVersion(t *testing.T) {
+	var got versionInfo
+	session{t: t}.decode("version -o json", &got)
+	if got.Version == "" || !strings.HasPrefix(got.GoVersion, "go") {
+		t.Errorf("got %+v", got)
+	}
+}

@@ -1,0 +1,52 @@
+package cli
+
+import (
+	_ "embed"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"text/template"
+
+	"github.com/trellis-hub/trellis/internal/sandbox"
+)
+
+//go:embed guide.txt
+var guideText string
+
+// printGuide says what to try next, in commands that can be pasted.
+func (c *sandboxCommand) printGuide(s *sandbox.Sandbox) {
+	data := struct {
+		Bare, Hello                                bool
+		Trellis, Dir, Platform, Onboarding, Log    string
+		Shoot, ShootKubeconfig, Demo, DemoName, WD string
+	}{
+		Bare: c.options.Bare, Hello: c.demoName == "hello", Trellis: invocation(),
+		Dir: c.options.Dir, Platform: s.Platform.KubeconfigPath, Onboarding: s.Onboarding.KubeconfigPath,
+		Log: filepath.Join(c.options.Dir, sandbox.HubLog), Demo: c.demo, DemoName: c.demoName,
+	}
+	data.WD, _ = os.Getwd()
+	if len(s.Shoots) > 0 {
+		data.Shoot, data.ShootKubeconfig = s.Shoots[0].Name, filepath.Join(c.options.Dir, "shoots", filepath.Base(s.Shoots[0].KubeconfigPath))
+	}
+	guide := template.Must(template.New("guide").Funcs(template.FuncMap{"quote": shellQuote}).Parse(guideText))
+	_ = guide.Execute(c.Out, data) // A closed output is no reason to stop the sandbox.
+}
+
+// invocation returns what runs this program from the working folder.
+func invocation() string {
+	if found, err := exec.LookPath(os.Args[0]); err == nil && !strings.Contains(found, "go-build") {
+		return shellQuote(os.Args[0])
+	}
+	return "trellis"
+}
+
+var plainWord = regexp.MustCompile(`^[\w@%+=:,./-]+$`)
+
+func shellQuote(word string) string {
+	if plainWord.MatchString(word) {
+		return word
+	}
+	return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
+}

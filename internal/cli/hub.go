@@ -1,0 +1,118 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"net"
+	"net/http"
+	"net/http/pprof"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/trellis-hub/trellis/hub"
+	"github.com/trellis-hub/trellis/internal/kubeconfigfile"
+	"github.com/trellis-hub/trellis/internal/logging"
+)
+
+type hubCommand struct {
+	*app
+	config                                   hub.Config
+	platformKubeconfig, onboardingKubeconfig string
+	leaderElect                              bool
+	logLevel, logFormat                      string
+	pprofAddr                                string
+}
+
+func newHub(a *app) *cobra.Command {
+	c := &hubCommand{app: a}
+	cmd := &cobra.Command{
+		Use:     "hub",
+		GroupID: groupRun,
+		Short:   "Run the hub",
+		Long: `Run the hub, which connects to the shoots, grants access and installs charts.
+
+All its state is in the platform cluster, so it can be stopped at any time. SIGINT or
+SIGTERM stops it in order, and a second signal at once. It logs to standard error.`,
+		Example: `  # One cluster is both platform and onboarding
+  trellis hub --platform-kubeconfig platform.kubeconfig
+
+  # In a Pod of the platform cluster
+  trellis hub --onboarding-kubeconfig /etc/onboarding/kubeconfig --health-addr :8081 --metrics-addr :8080`,
+		Args: arguments(),
+		RunE: func(cmd *cobra.Command, _ []string) error { return c.run(cmd.Context()) },
+	}
+	flags := cmd.Flags()
+	flags.SortFlags = false
+	flags.StringVar(&c.platformKubeconfig, "platform-kubeconfig", "", "kubeconfig `file` of the platform cluster (default: --kubeconfig's rules, then the Pod's account)")
+	flags.StringVar(&c.onboardingKubeconfig, "onboarding-kubeconfig", "", "kubeconfig `file` of the onboarding cluster (default: the platform plays both roles)")
+	flags.StringVar(&c.config.HealthAddr, "health-addr", "127.0.0.1:8081", "`address` of /healthz and /readyz; 0 for none")
+	flags.StringVar(&c.config.MetricsAddr, "metrics-addr", "127.0.0.1:8080", "`address` of /metrics; 0 for none")
+	flags.StringVar(&c.pprofAddr, "pprof-addr", "0", "`address` of /debug/pprof/; 0 for none")
+	flags.StringArrayVar(&c.config.AllowedExecCommands, "allow-exec-plugin", nil, "`command` that a Shoot's kubeconfig may run on the hub; repeatable")
+	flags.BoolVar(&c.config.SkipCRDs, "skip-crds", false, "do not apply the CRDs at start")
+	flags.BoolVar(&c.leaderElect, "leader-elect", true, "work only while holding the Lease; turn off only where no second hub can run")
+	flags.StringVar(&c.config.Identity, "identity", "", "this hub's `name` in the Lease; a restart under the same one need not wait for the Lease to expire (default: unique)")
+	flags.StringVar(&c.logLevel, "log-level", "info", "`level`: error, info, debug, or a verbosity from 0 to 7")
+	flags.StringVar(&c.logFormat, "log-format", logging.FormatJSON, "`format`: json or console")
+	return cmd
+}
+
+func (c *hubCommand) run(ctx context.Context) error {
+	logger, err := logging.New(c.ErrOut, c.logLevel, c.logFormat)
+	if err != nil {
+		return err
+	}
+	logging.Route(logger)
+	c.config.Logger, c.config.DisableLeaderElection = logger, !c.leaderElect
+	if err := c.loadKubeconfigs(); err != nil {
+		return err
+	}
+	if c.pprofAddr != "" && c.pprofAddr != "0" {
+		server, err := servePprof(ctx, c.pprofAddr)
+		if err != nil {
+			return fmt.Errorf("--pprof-addr: %w", err)
+		}
+		defer func() { _ = server.Close() }()
+	}
+
+	logger.Info("Starting the hub", "version", currentVersion().Version, "platform", c.config.Platform.Host)
+	if err := hub.Run(ctx, c.config); ctx.Err() == nil || !errors.Is(err, context.Canceled) {
+		return err
+	}
+	return nil
+}
+
+func (c *hubCommand) loadKubeconfigs() error {
+	platform, err := kubeconfigfile.Find(cmp.Or(c.platformKubeconfig, c.kubeconfig), c.context)
+	if err != nil {
+		return fmt.Errorf("--platform-kubeconfig: %w", err)
+	}
+	c.config.Platform = platform.Config
+	if c.onboardingKubeconfig == "" {
+		return nil
+	}
+	onboarding, err := kubeconfigfile.Load(c.onboardingKubeconfig, "", nil)
+	if err != nil {
+		return fmt.Errorf("--onboarding-kubeconfig: %w", err)
+	}
+	c.config.Onboarding = onboarding.Config
+	return nil
+}
+
+func servePprof(ctx context.Context, address string) (*http.Server, error) {
+	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", address)
+	if err != nil {
+		return nil, err
+	}
+	mux := http.NewServeMux()
+	mux.HandleFunc("/debug/pprof/", pprof.Index)
+	mux.HandleFunc("/debug/pprof/profile", pprof.Profile)
+	mux.HandleFunc("/debug/pprof/symbol", pprof.Symbol)
+	mux.HandleFunc("/debug/pprof/trace", pprof.Trace)
+	server := &http.Server{Handler: mux, ReadHeaderTimeout: 10 * time.Second}
+	go func() { _ = server.Serve(listener) }() // The hub can do without profiles.
+	return server, nil
+}

@@ -1,0 +1,145 @@
+package cli
+
+import (
+	"context"
+	"time"
+
+	"github.com/spf13/cobra"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/trellis-hub/trellis/internal/cli/display"
+	"github.com/trellis-hub/trellis/internal/cli/installer"
+	"github.com/trellis-hub/trellis/internal/cli/platform"
+)
+
+type installCommand struct {
+	*app
+	options installer.Options
+	wait    bool
+	timeout timeout
+	dryRun  dryRun
+	output  display.Format
+}
+
+func newInstall(a *app) *cobra.Command {
+	c := &installCommand{app: a}
+	var selector string
+	cmd := &cobra.Command{
+		Use:     "install NAME CHART",
+		GroupID: groupFleet,
+		Short:   "Install or upgrade a Helm chart on shoots",
+		Long: `Install or upgrade a Helm chart on every shoot that -l selects, now or later.
+
+This writes a ControllerDeployment and a ControllerRegistration, both called NAME,
+and the hub does the rest. CHART is a folder, an archive, oci://HOST/PATH/CHART,
+https://REPOSITORY/CHART, or a name in --repo.
+
+Each run states the chart, the values and the selector in full: earlier values are
+not reused, and without -l every shoot is selected. The release's namespace and name
+stay unless you give new ones. A shoot that is no longer selected loses its release.
+
+Values may hold ${shoot.name}, ${shoot.labels.KEY} and ${shoot.vars.PATH}, which
+are replaced for each shoot. Put them in single quotes to keep them from the shell.`,
+		Example: `  # A local chart on every shoot, with live progress
+  trellis install hello ./charts/hello --wait
+
+  # A chart from a registry on the production shoots, with a value for each
+  trellis install dns oci://registry.example.org/charts/dns --version 1.4.2 \
+    -l env=prod -f dns.yaml --set 'owner=${shoot.name}'
+
+  # Print the objects for a GitOps repository instead of writing them
+  trellis install dns dns --repo https://charts.example.org --version 1.4.2 --dry-run -o yaml`,
+		Args: arguments("NAME", "CHART"),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			c.options.Name, c.options.Chart.Location = args[0], args[1]
+			if cmd.Flags().Changed("selector") {
+				c.options.Selector = &selector
+			}
+			if c.namespace != "" && c.options.ReleaseNamespace == "" {
+				c.note("-n has no effect here: an install selects shoots in all namespaces. The release's namespace is --release-namespace.")
+			}
+			return c.run(cmd.Context())
+		},
+	}
+	flags, o := cmd.Flags(), &c.options
+	flags.SortFlags = false
+	flags.VarP(&once{value: &selector}, "selector", "l", "select shoots by label, such as 'env=prod,region in (eu,us)' (default: every shoot)")
+	flags.StringSliceVarP(&o.ValuesFiles, "values", "f", nil, "values `file`, or - for standard input; repeatable")
+	flags.StringArrayVar(&o.Set, "set", nil, "set a value, as `KEY=VALUE`; repeatable")
+	flags.StringArrayVar(&o.SetString, "set-string", nil, "set a value that stays a string, as `KEY=VALUE`; repeatable")
+	flags.StringVar(&o.ReleaseNamespace, "release-namespace", "", "`namespace` of the release in each shoot (default: as before, or NAME)")
+	flags.StringVar(&o.ReleaseName, "release-name", "", "`name` of the release (default: as before, or NAME)")
+	flags.DurationVar(&o.HookTimeout, "hook-timeout", 0, "how long each Helm hook may take (default 5m)")
+	flags.StringVar(&o.Chart.Version, "version", "", "chart `version` or range (default: the highest)")
+	flags.StringVar(&o.Chart.Repo, "repo", "", "`URL` of the repository that has CHART")
+	flags.StringVar(&o.Chart.Digest, "digest", "", "accept only the archive with this `sha256:digest`")
+	flags.StringVar(&o.Chart.Secret, "chart-secret", "", "`name` of a Secret in trellis-system with username and password, or .dockerconfigjson")
+	flags.StringVar(&o.Chart.CASecret, "ca-secret", "", "`name` of a Secret in trellis-system whose ca.crt the chart's server is trusted by")
+	flags.BoolVar(&o.Chart.PlainHTTP, "plain-http", false, "reach the OCI registry without TLS")
+	flags.BoolVar(&c.wait, "wait", false, "show progress until every shoot is ready; fail if one is not")
+	c.timeout.add(flags, 10*time.Minute)
+	c.dryRun.add(flags)
+	addOutput(flags, &c.output, "the objects")
+	return cmd
+}
+
+func (c *installCommand) run(ctx context.Context) error {
+	in, err := installer.New(c.options, c.In)
+	if err != nil {
+		return err
+	}
+	if c.offline(c.dryRun) {
+		if err := in.CheckValues(); err != nil {
+			return err
+		}
+		display.Say(c.messages(c.output), "%s is valid: %s (dry run).", c.options.Name, in.Chart())
+		return c.print(in.Objects())
+	}
+	return c.onPlatform(func(p *platform.Platform) error {
+		change, err := in.Prepare(ctx, p)
+		if err != nil {
+			return err
+		}
+		notes, err := change.Notes(ctx)
+		if err != nil {
+			return err
+		}
+		for _, note := range notes {
+			c.note("%s", note)
+		}
+		if c.dryRun != dryRunOff {
+			display.Say(c.messages(c.output), "%s would be %s: %s (dry run).", c.options.Name, change.Outcome(), in.Chart())
+			return c.print(in.Objects())
+		}
+		return c.write(ctx, change)
+	})
+}
+
+func (c *installCommand) write(ctx context.Context, change *installer.Change) error {
+	out, outcome := c.messages(c.output), change.Outcome()
+	objects, err := change.Write(ctx)
+	if err != nil {
+		return err
+	}
+	display.Say(out, "%s %s: %s.", c.options.Name, outcome, change.Chart())
+	if !c.wait {
+		display.Say(out, "The hub takes it from here. Follow it with `trellis status`, or run this again with --wait.")
+		return c.print(objects)
+	}
+
+	ctx, cancel := c.timeout.bound(ctx)
+	defer cancel()
+	progress := display.NewProgress(out)
+	if objects, err = change.Wait(ctx, progress); err != nil {
+		return err
+	}
+	display.Say(out, "%s is ready (%s).", c.options.Name, progress.Elapsed())
+	return c.print(objects)
+}
+
+func (c *installCommand) print(objects []client.Object) error {
+	if c.output == display.Text {
+		return nil
+	}
+	return c.output.Objects(c.Out, objects...)
+}

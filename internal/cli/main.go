@@ -1,0 +1,56 @@
+// Package cli is the trellis command line: flags, help and messages.
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"strings"
+	"syscall"
+
+	"github.com/go-logr/logr"
+	"k8s.io/cli-runtime/pkg/genericiooptions"
+	"k8s.io/klog/v2"
+
+	"github.com/trellis-hub/trellis/internal/cli/display"
+)
+
+const (
+	exitFailed      = 1
+	exitInterrupted = 130
+)
+
+// Main runs the process's command line and returns its exit code.
+func Main() int {
+	// client-go logs the errors that it also returns.
+	klog.SetLogger(logr.Discard())
+
+	ctx, cancel := context.WithCancel(context.Background())
+	defer cancel()
+	signals := make(chan os.Signal, 2)
+	signal.Notify(signals, os.Interrupt, syscall.SIGTERM)
+	go func() {
+		<-signals
+		cancel()
+		<-signals
+		os.Exit(exitInterrupted)
+	}()
+	return run(ctx, os.Args[1:], genericiooptions.IOStreams{In: os.Stdin, Out: os.Stdout, ErrOut: os.Stderr})
+}
+
+func run(ctx context.Context, args []string, streams genericiooptions.IOStreams) int {
+	root := newRoot(&app{IOStreams: streams})
+	root.SetArgs(args)
+	err := root.ExecuteContext(ctx)
+	switch {
+	case err == nil:
+		return 0
+	case ctx.Err() != nil && errors.Is(err, context.Canceled):
+		display.Say(streams.ErrOut, "Interrupted.")
+		return exitInterrupted
+	}
+	_, _ = fmt.Fprintln(streams.ErrOut, "Error: "+display.Lines(strings.TrimSpace(err.Error())))
+	return exitFailed
+}

@@ -1,0 +1,149 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/util/validation"
+	"k8s.io/client-go/rest"
+
+	"github.com/trellis-hub/trellis/internal/cli/display"
+	"github.com/trellis-hub/trellis/internal/cli/platform"
+	"github.com/trellis-hub/trellis/internal/kubeconfigfile"
+	"github.com/trellis-hub/trellis/internal/register"
+	"github.com/trellis-hub/trellis/internal/rootaccount"
+)
+
+type registerCommand struct {
+	*app
+	from, fromContext string
+	labels            []string
+	acceptNewCluster  bool
+	wait              bool
+	timeout           timeout
+	output            display.Format
+}
+
+func newRegister(a *app) *cobra.Command {
+	c := &registerCommand{app: a}
+	cmd := &cobra.Command{
+		Use:     "register NAME --from-kubeconfig FILE",
+		GroupID: groupFleet,
+		Short:   "Add a cluster to the fleet",
+		Long: `Add a cluster to the fleet, as the Shoot NAME.
+
+Your kubeconfig is used once, on this machine, to create an account for the hub in
+that cluster. The account is bound to cluster-admin and its token does not expire.
+Only that token is stored, never your own credentials.
+
+Registering again replaces the token and adds labels. The Shoot's other settings
+and its installations stay.`,
+		Example: `  # Register the current context of a kubeconfig
+  trellis register eu-1 --from-kubeconfig eu-1.yaml -l env=prod -l region=eu
+
+  # Pick a context, and wait until the hub is connected
+  trellis register dev --from-kubeconfig ~/.kube/config --from-context kind-dev --wait`,
+		Args: arguments("NAME"),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if c.from == "" {
+				return usageError(cmd, errors.New("missing --from-kubeconfig, the kubeconfig of the cluster to register"))
+			}
+			return c.run(cmd.Context(), args[0])
+		},
+	}
+	flags := cmd.Flags()
+	flags.StringVar(&c.from, "from-kubeconfig", "", "kubeconfig `file` of the cluster's administrator, at most 8 MiB; - for standard input")
+	flags.StringVar(&c.fromContext, "from-context", "", "`name` of the context in that file (default: its current one)")
+	flags.StringSliceVarP(&c.labels, "label", "l", nil, "label for the Shoot, as `KEY=VALUE`; repeatable")
+	flags.BoolVar(&c.acceptNewCluster, "accept-new-cluster", false, "let an existing Shoot stand for a different cluster, which then gets its releases")
+	flags.BoolVar(&c.wait, "wait", false, "wait until the hub reports the Shoot as Ready")
+	c.timeout.add(flags, 2*time.Minute)
+	addOutput(flags, &c.output, "the Shoot")
+	return cmd
+}
+
+func (c *registerCommand) run(ctx context.Context, name string) error {
+	if len(name) > validation.DNS1123LabelMaxLength || len(validation.IsDNS1123Subdomain(name)) > 0 {
+		return fmt.Errorf("the name %q is not valid: use at most 63 lower-case letters, digits, dashes and dots, with a letter or digit at each end", name)
+	}
+	labels, err := parseLabels(c.labels)
+	if err != nil {
+		return err
+	}
+	from, err := kubeconfigfile.Load(c.from, c.fromContext, c.In)
+	if err != nil {
+		return err
+	}
+	from.Config.Timeout = c.requestTimeout
+	from.Config.WarningHandler = rest.NewWarningWriter(c.ErrOut, rest.WarningWriterOptions{Deduplicate: true})
+
+	return c.onPlatform(func(p *platform.Platform) error {
+		if err := p.RequireNamespace(ctx); err != nil {
+			return err
+		}
+		display.Say(c.messages(c.output), "Using context %q of %s (%s).", from.Name, from.File, from.Config.Host)
+		key := types.NamespacedName{Namespace: p.Namespace, Name: name}
+		result, err := register.Register(ctx, p, register.Request{Shoot: key, From: from, Labels: labels, AcceptNewCluster: c.acceptNewCluster})
+		if err != nil {
+			return err
+		}
+		c.report(key, result, from)
+		if c.wait {
+			ctx, cancel := c.timeout.bound(ctx)
+			defer cancel()
+			if result.Shoot, err = register.AwaitReady(ctx, p.Watcher, key); err != nil {
+				return err
+			}
+			display.Say(c.messages(c.output), "Shoot %s is Ready (Kubernetes %s).", key, result.Shoot.Status.KubernetesVersion)
+		}
+		if c.output == display.Text {
+			return nil
+		}
+		return c.output.Objects(c.Out, result.Shoot)
+	})
+}
+
+func (c *registerCommand) report(key types.NamespacedName, result *register.Result, from *kubeconfigfile.Context) {
+	out := c.messages(c.output)
+	if result.Existed {
+		display.Say(out, "Shoot %s is registered again, with a new token.", key)
+	} else {
+		display.Say(out, "Shoot %s is registered.", key)
+	}
+	display.Say(out, "The hub's account there is %s.", result.Username)
+	display.Say(out, "It is bound to %s, which allows everything in that cluster, and its token does not expire.", rootaccount.ClusterRole)
+	display.Say(out, "The token is in the Secret %s/%s. Registering again replaces it; deleting the Shoot removes the account.",
+		key.Namespace, result.Shoot.Spec.Connection.Kubeconfig.SecretRef.Name)
+	if result.Moved {
+		c.note("If the previous cluster still exists, it keeps its releases and the hub's accounts. Deleting its namespace %s revokes those.", rootaccount.Namespace)
+	}
+	if from.Cluster.InsecureSkipTLSVerify {
+		c.note("The kubeconfig has insecure-skip-tls-verify, so whoever answers at %s gets the token.", from.Config.Host)
+	}
+}
+
+func parseLabels(pairs []string) (map[string]string, error) {
+	labels := map[string]string{}
+	for _, pair := range pairs {
+		key, value, ok := strings.Cut(pair, "=")
+		if !ok {
+			return nil, fmt.Errorf("-l %q: want KEY=VALUE", pair)
+		}
+		if problems := validation.IsQualifiedName(key); len(problems) > 0 {
+			return nil, fmt.Errorf("-l %q: the key is not valid: %s", pair, strings.Join(problems, "; "))
+		}
+		if problems := validation.IsValidLabelValue(value); len(problems) > 0 {
+			return nil, fmt.Errorf("-l %q: the value is not valid: %s", pair, strings.Join(problems, "; "))
+		}
+		if earlier, ok := labels[key]; ok && earlier != value {
+			return nil, fmt.Errorf("-l %q: %s is already set to %q", pair, key, earlier)
+		}
+		labels[key] = value
+	}
+	return labels, nil
+}

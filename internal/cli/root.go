@@ -1,0 +1,63 @@
+package cli
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/spf13/cobra"
+)
+
+const (
+	groupFleet = "fleet"
+	groupRun   = "run"
+)
+
+func newRoot(a *app) *cobra.Command {
+	root := &cobra.Command{
+		Use:   "trellis",
+		Short: "Keep a fleet of Kubernetes clusters registered, reachable and equipped",
+		Long: `Trellis keeps a fleet of Kubernetes clusters, its shoots, registered, reachable
+and equipped with Helm charts.
+
+One hub does the work. These commands read and write its objects on the platform
+cluster, which they find as kubectl does. To try it all on this machine, start
+with "trellis sandbox".`,
+		SilenceUsage:  true,
+		SilenceErrors: true,
+	}
+	root.SetIn(a.In)
+	root.SetOut(a.Out)
+	root.SetErr(a.ErrOut)
+	root.SetFlagErrorFunc(usageError)
+	a.addFlags(root.PersistentFlags())
+
+	root.AddGroup(&cobra.Group{ID: groupFleet, Title: "Work with a fleet:"}, &cobra.Group{ID: groupRun, Title: "Run Trellis:"})
+	root.AddCommand(
+		newRegister(a), newAccess(a), newInstall(a), newUninstall(a), newStatus(a),
+		newHub(a), newSandbox(a),
+		newVersion(a),
+	)
+	return root
+}
+
+func usageError(cmd *cobra.Command, err error) error {
+	return fmt.Errorf("%w\nSee '%s --help'", err, cmd.CommandPath())
+}
+
+// arguments requires exactly the named arguments.
+func arguments(names ...string) cobra.PositionalArgs {
+	return func(cmd *cobra.Command, args []string) error {
+		switch {
+		case len(args) < len(names):
+			return usageError(cmd, fmt.Errorf("missing %s", strings.Join(names[len(args):], " and ")))
+		case len(args) > len(names):
+			return usageError(cmd, fmt.Errorf("unexpected argument %q", args[len(names)]))
+		}
+		for i, arg := range args {
+			if arg == "" {
+				return usageError(cmd, fmt.Errorf("%s is empty", names[i]))
+			}
+		}
+		return nil
+	}
+}

@@ -1,0 +1,113 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/spf13/cobra"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	install "github.com/trellis-hub/trellis/api/install/v1alpha1"
+	"github.com/trellis-hub/trellis/internal/charts"
+	"github.com/trellis-hub/trellis/internal/cli/display"
+	"github.com/trellis-hub/trellis/internal/cli/installer"
+	"github.com/trellis-hub/trellis/internal/cli/platform"
+	"github.com/trellis-hub/trellis/internal/logging"
+	"github.com/trellis-hub/trellis/internal/names"
+	"github.com/trellis-hub/trellis/internal/sandbox"
+)
+
+const (
+	demoTimeout    = 2 * time.Minute
+	maxReleaseName = 53
+)
+
+type sandboxCommand struct {
+	*app
+	options sandbox.Options
+	// demo is a local chart, and demoName what it is installed as.
+	demo, demoName string
+}
+
+func newSandbox(a *app) *cobra.Command {
+	c := &sandboxCommand{app: a}
+	cmd := &cobra.Command{
+		Use:     "sandbox",
+		GroupID: groupRun,
+		Short:   "Run a hub and a fleet of real API servers on this machine",
+		Long: `Run a platform cluster, an onboarding cluster, some shoots and a hub on this machine.
+
+The clusters are real Kubernetes control planes on loopback ports. They have no nodes:
+a simulator marks workloads as ready, or as failed if an image tag contains "broken".
+
+The sandbox prints "sandbox ready" and runs until Ctrl-C. Started again on the same
+folder, it resumes. To start afresh, delete the folder.`,
+		Example: `  trellis sandbox
+  export KUBECONFIG=$PWD/.sandbox/platform.kubeconfig   # in another terminal
+
+  # Only the clusters, for a hub that you run yourself
+  trellis sandbox --dir /tmp/fleet --shoots 5 --bare`,
+		Args: arguments(),
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			if c.options.Bare && c.demo != "" {
+				return usageError(cmd, errors.New("--demo needs the hub, which --bare leaves out"))
+			}
+			err := c.run(cmd.Context())
+			if cmd.Context().Err() != nil {
+				display.Say(c.ErrOut, "The sandbox is stopped. Its data stays in %s.", c.options.Dir)
+				return nil
+			}
+			return err
+		},
+	}
+	flags := cmd.Flags()
+	flags.StringVar(&c.options.Dir, "dir", ".sandbox", "`folder` for data, logs and kubeconfigs")
+	flags.IntVar(&c.options.Shoots, "shoots", 3, "`number` of shoots")
+	flags.BoolVar(&c.options.Bare, "bare", false, "start only the clusters: no hub, and nothing registered")
+	flags.StringVar(&c.demo, "demo", "", "local `chart` to install on every shoot")
+	return cmd
+}
+
+func (c *sandboxCommand) run(ctx context.Context) error {
+	if c.demo != "" {
+		archive, err := charts.Pack(c.demo)
+		if err != nil {
+			return fmt.Errorf("--demo: %w", err)
+		}
+		c.demoName = names.Fit(archive.Name, maxReleaseName)
+	}
+	c.options.Progress, c.options.OnLogger = c.ErrOut, logging.Route
+	return sandbox.Run(ctx, c.options, func(ctx context.Context, s *sandbox.Sandbox) error {
+		display.Say(c.Out, "sandbox ready")
+		if c.demo != "" {
+			if err := c.runDemo(ctx, s); err != nil {
+				return err
+			}
+		}
+		c.printGuide(s)
+		return nil
+	})
+}
+
+// runDemo leaves an install from an earlier run as the user has changed it.
+func (c *sandboxCommand) runDemo(ctx context.Context, s *sandbox.Sandbox) error {
+	a := &app{IOStreams: c.IOStreams, kubeconfig: s.Platform.KubeconfigPath, requestTimeout: c.requestTimeout}
+	err := a.onPlatform(func(p *platform.Platform) error {
+		existing, err := platform.Find[install.ControllerRegistration](ctx, p, client.ObjectKey{Name: c.demoName})
+		if err != nil || existing != nil {
+			return err
+		}
+		display.Say(c.Out, "")
+		display.Say(c.Out, "$ trellis install %s %s --wait", c.demoName, shellQuote(c.demo))
+		options := installer.Options{Name: c.demoName, Chart: installer.ChartOptions{Location: c.demo}}
+		return (&installCommand{app: a, options: options, wait: true, timeout: timeout(demoTimeout), dryRun: dryRunOff}).run(ctx)
+	})
+	if err != nil {
+		return err
+	}
+	display.Say(c.Out, "")
+	display.Say(c.Out, "$ trellis status")
+	return (&statusCommand{app: a}).run(ctx)
+}

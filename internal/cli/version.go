@@ -1,0 +1,54 @@
+package cli
+
+import (
+	"cmp"
+	"runtime"
+	"runtime/debug"
+
+	"github.com/spf13/cobra"
+
+	"github.com/trellis-hub/trellis/internal/cli/display"
+)
+
+// version is set with -ldflags -X. Without that, the build information has it.
+var version string
+
+type versionInfo struct {
+	Version   string `json:"version"`
+	Commit    string `json:"commit,omitempty"`
+	GoVersion string `json:"goVersion"`
+	Platform  string `json:"platform"`
+}
+
+func currentVersion() versionInfo {
+	info := versionInfo{Version: version, GoVersion: runtime.Version(), Platform: runtime.GOOS + "/" + runtime.GOARCH}
+	if build, ok := debug.ReadBuildInfo(); ok {
+		info.Version = cmp.Or(info.Version, build.Main.Version)
+		for _, setting := range build.Settings {
+			if setting.Key == "vcs.revision" {
+				info.Commit = setting.Value
+			}
+		}
+	}
+	info.Version = cmp.Or(info.Version, "(devel)")
+	return info
+}
+
+func newVersion(a *app) *cobra.Command {
+	var output display.Format
+	cmd := &cobra.Command{
+		Use:   "version",
+		Short: "Print this program's version",
+		Args:  arguments(),
+		RunE: func(*cobra.Command, []string) error {
+			info := currentVersion()
+			if output != display.Text {
+				return output.Value(a.Out, info)
+			}
+			display.Say(a.Out, "trellis %s (%s, %s)", info.Version, info.GoVersion, info.Platform)
+			return nil
+		},
+	}
+	addOutput(cmd.Flags(), &output, "the version")
+	return cmd
+}
