@@ -1,0 +1,76 @@
+package harness
+
+import (
+	"path/filepath"
+	"testing"
+
+	"k8s.io/client-go/kubernetes"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/trellis-hub/trellis/internal/sandbox/clusters"
+	"github.com/trellis-hub/trellis/internal/sandbox/sandboxtest"
+	"github.com/trellis-hub/trellis/internal/scheme"
+)
+
+// Cluster is a control plane with an administrator's uncached clients, which know Trellis's kinds.
+type Cluster struct {
+	*clusters.Cluster
+	client.WithWatch
+	Clientset kubernetes.Interface
+
+	// home keeps helm and kubectl out of the user's own folders.
+	home string
+}
+
+func newCluster(t testing.TB, cluster *clusters.Cluster, dir string) *Cluster {
+	t.Helper()
+	c, err := client.NewWithWatch(cluster.Config(), client.Options{Scheme: scheme.New()})
+	Check(t, err)
+	clientset, err := kubernetes.NewForConfig(cluster.Config())
+	Check(t, err)
+	return &Cluster{Cluster: cluster, WithWatch: c, Clientset: clientset, home: filepath.Join(dir, "home", cluster.Name)}
+}
+
+func (c *Cluster) env() []string {
+	env := []string{"KUBECONFIG=" + c.KubeconfigPath}
+	for _, name := range []string{"KUBECACHEDIR", "HELM_CACHE_HOME", "HELM_CONFIG_HOME", "HELM_DATA_HOME"} {
+		env = append(env, name+"="+filepath.Join(c.home, name))
+	}
+	return env
+}
+
+// Helm runs stock helm against the cluster.
+func (c *Cluster) Helm(t testing.TB, args ...string) Result {
+	t.Helper()
+	return Run(t, Command{Path: sandboxtest.Helm(t), Args: args, Env: c.env()})
+}
+
+// Kubectl runs stock kubectl against the cluster.
+func (c *Cluster) Kubectl(t testing.TB, args ...string) Result {
+	t.Helper()
+	return Run(t, Command{Path: sandboxtest.Kubectl(t), Args: args, Env: c.env()})
+}
+
+// ApplyYAML runs `kubectl apply` on YAML.
+func (c *Cluster) ApplyYAML(t testing.TB, yaml string, flags ...string) Result {
+	t.Helper()
+	return Run(t, Command{Path: sandboxtest.Kubectl(t), Args: append([]string{"apply", "-f", "-"}, flags...), Env: c.env(), Stdin: yaml})
+}
+
+// HubWrites lists the writes of all but the sandbox's own users, oldest first. On a shoot, those are
+// the hub's; on the platform the hub is the administrator, so use Writes there.
+// The list only grows: later[len(earlier):] is what happened between two calls.
+func (c *Cluster) HubWrites(t testing.TB) []clusters.Write {
+	t.Helper()
+	all, err := c.Writes(t.Context())
+	Check(t, err)
+	var writes []clusters.Write
+	for _, write := range all {
+		switch write.User {
+		case clusters.AdminUser, clusters.ControllerManagerUser, clusters.SimulatorUser:
+		default:
+			writes = append(writes, write)
+		}
+	}
+	return writes
+}
