@@ -4,17 +4,19 @@ package values
 
 import (
 	"bytes"
-	"encoding/json"
 	"errors"
 	"fmt"
+
+	utiljson "k8s.io/apimachinery/pkg/util/json"
 )
 
 // MaxBytes is the largest size of a set of values, as JSON.
 const MaxBytes = 256 << 10
 
-// Parse decodes a JSON object; nothing, or null, is an empty one. Every number
-// becomes a float64, as in a file given to helm -f, so that templates print
-// and compare it as they do under Helm.
+// Parse decodes a JSON object; nothing, or null, is an empty one. A number
+// becomes a float64, as in a file given to helm -f, so that templates print and
+// compare it as they do under Helm. The exception is an integer that a template
+// would then print as 1e+06: it stays an integer, as under helm --set.
 func Parse(data []byte) (map[string]any, error) {
 	if err := checkSize(data); err != nil {
 		return nil, err
@@ -23,10 +25,29 @@ func Parse(data []byte) (map[string]any, error) {
 		return map[string]any{}, nil
 	}
 	var top any
-	if err := json.Unmarshal(data, &top); err != nil {
+	if err := utiljson.Unmarshal(data, &top); err != nil {
 		return nil, fmt.Errorf("values are not valid JSON: %w", err)
 	}
-	return topLevel(top)
+	return topLevel(floatSmallIntegers(top))
+}
+
+func floatSmallIntegers(value any) any {
+	const firstWithExponent = 1_000_000
+	switch typed := value.(type) {
+	case int64:
+		if typed > -firstWithExponent && typed < firstWithExponent {
+			return float64(typed)
+		}
+	case map[string]any:
+		for key, item := range typed {
+			typed[key] = floatSmallIntegers(item)
+		}
+	case []any:
+		for i, item := range typed {
+			typed[i] = floatSmallIntegers(item)
+		}
+	}
+	return value
 }
 
 // Merge returns base with over laid on top: maps merge, and all else replaces.

@@ -45,12 +45,23 @@ func scribble(node any) {
 }
 
 func TestParseTypesLikeHelm(t *testing.T) {
-	const text = `{"small": 3, "million": 1000000, "big": 9007199254740993, "half": 0.5, "list": [1, "1", null, true]}`
+	const text = `{"small": 3, "almost": 999999, "negative": -999999, "half": 0.5, "list": [1, "1", null, true]}`
 	got, err := values.Parse([]byte(text))
 	if err != nil {
 		t.Fatal(err)
 	}
 	if diff := cmp.Diff(tree(t, text), got); diff != "" {
+		t.Error(diff)
+	}
+}
+
+func TestParseKeepsTheDigitsOfLargeIntegers(t *testing.T) {
+	got, err := values.Parse([]byte(`{"million": 1000000, "list": [{"big": -9007199254740993}]}`))
+	if err != nil {
+		t.Fatal(err)
+	}
+	want := map[string]any{"million": int64(1000000), "list": []any{map[string]any{"big": int64(-9007199254740993)}}}
+	if diff := cmp.Diff(want, got); diff != "" {
 		t.Error(diff)
 	}
 }
