@@ -1,8 +1,9 @@
 export CGO_ENABLED ?= 0
 
 TOOL := go tool -modfile=hack/tools/go.mod
+GOLANGCI_LINT ?= golangci-lint
 
-.PHONY: build run generate
+.PHONY: build run test e2e lint generate bench
 
 # Without VERSION, the binary takes its version from git.
 build:
@@ -11,5 +12,23 @@ build:
 run: build
 	bin/trellis sandbox --dir .sandbox --shoots 3 --demo examples/charts/hello
 
+# The programs come first, so that a build from source counts against no test's deadline.
+.PHONY: programs
+programs:
+	go run ./hack/programs
+
+test: programs
+	go test ./...
+
+e2e: build programs
+	TRELLIS_BIN=$(CURDIR)/bin/trellis go test -tags e2e -count=1 -timeout 25m ./e2e/...
+
+lint:
+	go vet -tags e2e ./...
+	$(GOLANGCI_LINT) run
+
 generate:
 	$(TOOL) controller-gen object crd paths=./api/... output:crd:dir=internal/crds
+
+bench: build
+	go run ./hack/bench $(BENCHFLAGS)
