@@ -3,7 +3,6 @@ package cli
 import (
 	_ "embed"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"regexp"
 	"strings"
@@ -22,7 +21,7 @@ func (c *sandboxCommand) printGuide(s *sandbox.Sandbox) {
 		Trellis, Dir, Platform, Onboarding, Log    string
 		Shoot, ShootKubeconfig, Demo, DemoName, WD string
 	}{
-		Bare: c.options.Bare, Hello: c.demoName == "hello", Trellis: invocation(),
+		Bare: c.options.Bare, Hello: c.demoName == "hello", Trellis: shellQuote(os.Args[0]),
 		Dir: c.options.Dir, Platform: s.Platform.KubeconfigPath, Onboarding: s.Onboarding.KubeconfigPath,
 		Log: filepath.Join(c.options.Dir, sandbox.HubLog), Demo: c.demo, DemoName: c.demoName,
 	}
@@ -32,14 +31,6 @@ func (c *sandboxCommand) printGuide(s *sandbox.Sandbox) {
 	}
 	guide := template.Must(template.New("guide").Funcs(template.FuncMap{"quote": shellQuote}).Parse(guideText))
 	_ = guide.Execute(c.Out, data) // A closed output is no reason to stop the sandbox.
-}
-
-// invocation returns what runs this program from the working folder.
-func invocation() string {
-	if found, err := exec.LookPath(os.Args[0]); err == nil && !strings.Contains(found, "go-build") {
-		return shellQuote(os.Args[0])
-	}
-	return "trellis"
 }
 
 var plainWord = regexp.MustCompile(`^[\w@%+=:,./-]+$`)

@@ -43,7 +43,7 @@ func NewProgress(out io.Writer) *Progress {
 
 // Elapsed is the time since NewProgress, rounded for people.
 func (p *Progress) Elapsed() time.Duration {
-	return time.Since(p.started).Round(100 * time.Millisecond)
+	return time.Since(p.started).Round(10 * time.Millisecond)
 }
 
 // Show replaces what is shown.

@@ -56,10 +56,9 @@ func judge(written, live pair, installations []*install.ControllerInstallation) 
 	}
 	if o.state == state.Ready {
 		// The watch of installations may be a moment behind that of the registration.
+		o.rows = slices.DeleteFunc(o.rows, func(row display.Row) bool { return row.State == string(state.Deleting) })
 		for i, row := range o.rows {
-			if row.State == string(state.Pending) || row.State == string(state.Progressing) {
-				o.rows[i] = display.Row{Name: row.Name, State: string(state.Ready), Done: true}
-			}
+			o.rows[i] = display.Row{Name: row.Name, State: string(state.Ready), Done: true}
 		}
 	}
 	return o

@@ -11,7 +11,6 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/trellis-hub/trellis/api/common"
-	fleet "github.com/trellis-hub/trellis/api/fleet/v1alpha1"
 	install "github.com/trellis-hub/trellis/api/install/v1alpha1"
 	"github.com/trellis-hub/trellis/internal/cli/display"
 	"github.com/trellis-hub/trellis/internal/cli/platform"
@@ -114,7 +113,7 @@ func (r *Removal) Wait(ctx context.Context, progress *display.Progress) error {
 	case !hubSeen:
 		return fmt.Errorf("timed out, and %s has no status for its deletion: is a hub running?", r.name)
 	}
-	return fmt.Errorf("timed out uninstalling %s; the hub keeps trying:%s\nTo let go of a shoot that is gone for good, annotate its Shoot with %s=true", r.name, unfinished(rows), fleet.AnnotationAbandon)
+	return fmt.Errorf("timed out uninstalling %s; the hub keeps trying:%s", r.name, unfinished(rows))
 }
 
 func removalRows(shoots []string, left []*install.ControllerInstallation) []display.Row {
