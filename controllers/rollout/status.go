@@ -27,7 +27,7 @@ func sourceOutcome(offer *demand.Offer) reconciler.Outcome {
 	case !deployment.DeletionTimestamp.IsZero():
 		return reconciler.Stalled("DeploymentDeleted", "ControllerDeployment %s is being deleted; delete this registration too, or name another", name)
 	case reconciler.IsTrue(deployment, common.ConditionStalled):
-		return reconciler.Stalled("DeploymentInvalid", "ControllerDeployment %s: %s", name, reconciler.Current(deployment, common.ConditionStalled).Message)
+		return reconciler.Stalled(install.ReasonDeploymentInvalid, "ControllerDeployment %s: %s", name, reconciler.Current(deployment, common.ConditionStalled).Message)
 	case !reconciler.IsTrue(deployment, common.ConditionReady) || offer.Revision == nil:
 		return reconciler.Waiting("WaitingForDeployment", "ControllerDeployment %s is not ready yet; see its status", name)
 	}
@@ -75,7 +75,7 @@ func (v fleetView) summarize(registration *install.ControllerRegistration, revis
 	progress := fmt.Sprintf("%d of %d shoots are ready", counts.Ready, counts.Wanted)
 	reason := "Progressing"
 	if revision == nil {
-		progress, reason = fmt.Sprintf("%d releases are still to be removed", counts.Removing), "Removing"
+		progress, reason = fmt.Sprintf("releases still to remove: %d", counts.Removing), "Removing"
 	} else {
 		status.RevisionRef = &common.Reference{Name: revision.Name}
 	}

@@ -38,7 +38,7 @@ func InstallationName(shoot string, release install.Release) string {
 func Decide(shoot *fleet.Shoot, offers Offers, existing []install.ControllerInstallation) Decision {
 	contenders := map[install.Release][]*Offer{}
 	for _, offer := range offers.oldestFirst() {
-		if offer.Wants(shoot) {
+		if offer.Wants(shoot) && offer.admits(shoot) {
 			contenders[offer.Release] = append(contenders[offer.Release], offer)
 		}
 	}

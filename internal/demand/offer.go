@@ -46,18 +46,21 @@ func NewOffer(registration *install.ControllerRegistration, deployment *install.
 	if offer.selector, offer.Invalid = Selector(registration); offer.Invalid != nil || deployment == nil || revision == nil {
 		return offer
 	}
-	helm := revision.Spec.Helm
-	offer.Release = install.Release{
-		Namespace: cmp.Or(helm.Namespace, names.Fit(registration.Name, maxNamespaceLength)),
-		Name:      cmp.Or(helm.ReleaseName, names.Fit(registration.Name, maxReleaseNameLength)),
-	}
+	offer.Release = ReleaseOf(registration.Name, revision.Spec.Helm.HelmSettings)
 	if deployment.DeletionTimestamp.IsZero() {
 		offer.settled = deployment.Status.IsTrue(common.ConditionReady, deployment.Generation)
-		// A bad edit must not keep the last good revision from shoots that join meanwhile.
 		offer.open = offer.settled || deployment.Status.IsTrue(common.ConditionStalled, deployment.Generation) ||
 			common.HasFlag(deployment, common.AnnotationPaused)
 	}
 	return offer
+}
+
+// ReleaseOf returns the release that a registration makes from a deployment's settings.
+func ReleaseOf(registration string, settings install.HelmSettings) install.Release {
+	return install.Release{
+		Namespace: cmp.Or(settings.Namespace, names.Fit(registration, maxNamespaceLength)),
+		Name:      cmp.Or(settings.ReleaseName, names.Fit(registration, maxReleaseNameLength)),
+	}
 }
 
 // Selector parses a registration's selector. If it is invalid, the result selects nothing.
@@ -78,6 +81,13 @@ func (o *Offer) Wants(shoot *fleet.Shoot) bool {
 		shoot != nil && shoot.DeletionTimestamp.IsZero() &&
 		slices.Contains(o.Registration.Spec.Deployment.Trust, shoot.Spec.Trust) &&
 		o.selector.Matches(labels.Set(shoot.Labels))
+}
+
+// admits reports whether a shoot that lacks the release may get it now. While the deployment has a bad
+// edit, that is only a shoot which has joined since: the selector may be part of the same bad edit.
+func (o *Offer) admits(shoot *fleet.Shoot) bool {
+	stalled := o.Deployment.Status.Current(common.ConditionStalled, o.Deployment.Generation)
+	return stalled == nil || stalled.Status != metav1.ConditionTrue || shoot.CreationTimestamp.After(stalled.LastTransitionTime.Time)
 }
 
 // ExtensionType is the first extension type that the registration serves, if any.

@@ -14,6 +14,9 @@ type DeploymentPolicy string
 // PolicyAlways installs on every selected shoot.
 const PolicyAlways DeploymentPolicy = "Always"
 
+// ReasonDeploymentInvalid is the reason of a registration whose deployment is stalled.
+const ReasonDeploymentInvalid = "DeploymentInvalid"
+
 // KindExtension is the resource kind that a Shoot's extensions stand for.
 const KindExtension = "Extension"
 

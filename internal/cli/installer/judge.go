@@ -12,10 +12,6 @@ import (
 	"github.com/trellis-hub/trellis/internal/cli/state"
 )
 
-// reasonDeploymentInvalid is a registration's echo of a Stalled deployment. It outlasts
-// that by a moment, even with the right revision if the change goes back to the last valid one.
-const reasonDeploymentInvalid = "DeploymentInvalid"
-
 // outcome is how far the hub has come with an install.
 type outcome struct {
 	// state is Pending until the hub has reported anything, and ends as Ready or Failed.
@@ -45,7 +41,8 @@ func judge(written, live pair, installations []*install.ControllerInstallation) 
 
 	revision, status := live.deployment.Status.RevisionRef, live.registration.Status
 	o := outcome{state: state.Progressing, summary: "waiting for the hub"}
-	if registration.State == state.Pending || registration.Reason == reasonDeploymentInvalid || !state.Same(status.RevisionRef, revision) {
+	// The echo of a stalled deployment outlasts it by a moment, even at the right revision if the change goes back to the last valid one.
+	if registration.State == state.Pending || registration.Reason == install.ReasonDeploymentInvalid || !state.Same(status.RevisionRef, revision) {
 		o.rows = shootRows(installations, revision, nil)
 		return o
 	}

@@ -63,7 +63,7 @@ func TestJudge(t *testing.T) {
 		}, state.Progressing, "waiting"},
 		{"an invalid deployment was taken back", func(w *world) {
 			w.r.Status.Status = stalled(2, "old")
-			w.r.Status.Conditions[1].Reason = reasonDeploymentInvalid
+			w.r.Status.Conditions[1].Reason = install.ReasonDeploymentInvalid
 		}, state.Progressing, "waiting"},
 		{"a conflict has no installation", func(w *world) {
 			w.r.Status.Status, w.r.Status.Shoots.Failed = stalled(2, "1 failed"), 1

@@ -1,7 +1,6 @@
 package installer
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -16,7 +15,7 @@ import (
 	install "github.com/trellis-hub/trellis/api/install/v1alpha1"
 	"github.com/trellis-hub/trellis/internal/cli/display"
 	"github.com/trellis-hub/trellis/internal/cli/state"
-	"github.com/trellis-hub/trellis/internal/names"
+	"github.com/trellis-hub/trellis/internal/demand"
 )
 
 // Notes returns what the user may not expect of the change. Call it before Write.
@@ -66,7 +65,7 @@ func (c *Change) reachNotes(ctx context.Context) ([]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	if removed := removals(installations, selected, releaseOf(c.registration.Name, c.after.deployment)); len(removed) > 0 {
+	if removed := removals(installations, selected, demand.ReleaseOf(c.registration.Name, c.after.deployment.Spec.Helm.HelmSettings)); len(removed) > 0 {
 		notes = append(notes, fmt.Sprintf("This uninstalls %s, on %s.", display.Count(len(removed), "release"), display.Some(removed)))
 	}
 	return notes, nil
@@ -101,13 +100,4 @@ func removals(installations []*install.ControllerInstallation, selected map[stri
 		}
 	}
 	return shoots
-}
-
-// releaseOf applies the hub's defaults.
-func releaseOf(registration string, deployment *install.ControllerDeployment) install.Release {
-	const maxNamespace, maxReleaseName = 63, 53
-	return install.Release{
-		Namespace: cmp.Or(deployment.Spec.Helm.Namespace, names.Fit(registration, maxNamespace)),
-		Name:      cmp.Or(deployment.Spec.Helm.ReleaseName, names.Fit(registration, maxReleaseName)),
-	}
 }

@@ -20,6 +20,7 @@ import (
 	install "github.com/trellis-hub/trellis/api/install/v1alpha1"
 	"github.com/trellis-hub/trellis/internal/cli/platform"
 	"github.com/trellis-hub/trellis/internal/crds"
+	"github.com/trellis-hub/trellis/internal/demand"
 	"github.com/trellis-hub/trellis/internal/kubeconfigfile"
 	"github.com/trellis-hub/trellis/internal/sandbox/clusters"
 	"github.com/trellis-hub/trellis/internal/sandbox/sandboxtest"
@@ -130,7 +131,7 @@ func TestOnlyFieldsWithoutFlagsSurvive(t *testing.T) {
 	got, _ := run(t, local("shared", "replicas=3"))
 	helm, wants := got.deployment.Spec.Helm, got.registration.Spec.Deployment
 	expect(t, "url and values", []string{helm.Chart.URL, string(helm.Values.Raw)}, []string{"", `{"replicas":3}`})
-	expect(t, "the release", releaseOf("shared", got.deployment), install.Release{Namespace: "apps", Name: "web"})
+	expect(t, "the release", demand.ReleaseOf("shared", got.deployment.Spec.Helm.HelmSettings), install.Release{Namespace: "apps", Name: "web"})
 	expect(t, "ignore", helm.Ignore, []install.IgnoreRule{{Kind: "Service"}})
 	expect(t, "trust", wants.Trust, []fleet.Trust{fleet.TrustTenant})
 	expect(t, "the selector", wants.ShootSelector, &metav1.LabelSelector{})
