@@ -85,10 +85,12 @@ func Compare(desired, live *unstructured.Unstructured, options Options) (Plan, e
 
 // value returns what to apply at a place, and false if it is to be left out. A missing live value is nil.
 func (c *comparison) value(at place, desired, live any) (any, bool) {
-	if at.is("status") {
+	if isServers(at) {
 		return desired, true
 	}
 	if c.yields(at, desired) {
+		// The chart has let go of it, so the rules for additions hold from here on.
+		c.addition(at, live)
 		return nil, false
 	}
 	switch wanted := desired.(type) {
@@ -96,9 +98,9 @@ func (c *comparison) value(at place, desired, live any) (any, bool) {
 		c.addition(at, live)
 		return nil, !at.foreign()
 	case map[string]any:
-		if !at.atomic() {
+		// An empty object can mean something just by being there.
+		if wasEmpty := len(wanted) == 0; !at.atomic() && (!wasEmpty || live != nil) {
 			found, _ := live.(map[string]any)
-			wasEmpty := len(wanted) == 0
 			wanted = c.fields(at, wanted, found)
 			return wanted, wasEmpty || len(wanted) > 0
 		}
@@ -155,11 +157,11 @@ func (c *comparison) entries(list keyedList, desired, live []any) []any {
 func (c *comparison) whole(at place, desired, live any) (any, bool) {
 	if live != nil {
 		for _, below := range c.ignoredBelow(at) {
-			desired = below.graft(desired, live)
+			desired = below.graft(desired, live, c.Upgrade)
 		}
 	}
 	switch {
-	case at.ours(), reflect.DeepEqual(desired, live), live == nil && isZero(desired):
+	case at.ours(), reflect.DeepEqual(desired, live), live == nil && isEmptyList(desired):
 	case c.ignores(at):
 		return desired, c.Upgrade && !at.foreign()
 	default:

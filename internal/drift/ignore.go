@@ -1,6 +1,7 @@
 package drift
 
 import (
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -66,7 +67,8 @@ func (c *comparison) ignoredBelow(at place) []pattern {
 }
 
 // graft copies what a pattern names from live into desired. Inside an atomic value nothing can be left out.
-func (p pattern) graft(desired, live any) any {
+// What live lacks was removed, except in an upgrade, where it may be new.
+func (p pattern) graft(desired, live any, upgrade bool) any {
 	if len(p) == 0 {
 		return runtime.DeepCopyJSONValue(live)
 	}
@@ -75,14 +77,20 @@ func (p pattern) graft(desired, live any) any {
 		found, _ := live.(map[string]any)
 		for key, value := range found {
 			if p.agrees([]string{key}) && (len(p) == 1 || wanted[key] != nil) {
-				wanted[key] = p[1:].graft(wanted[key], value)
+				wanted[key] = p[1:].graft(wanted[key], value, upgrade)
 			}
+		}
+		if len(p) == 1 && !upgrade {
+			maps.DeleteFunc(wanted, func(key string, _ any) bool { return p.agrees([]string{key}) && found[key] == nil })
 		}
 	case []any:
 		found, _ := live.([]any)
+		if len(p) == 1 && p[0] == "*" {
+			return runtime.DeepCopyJSONValue(found)
+		}
 		for i := range min(len(wanted), len(found)) {
 			if p.agrees([]string{strconv.Itoa(i)}) {
-				wanted[i] = p[1:].graft(wanted[i], found[i])
+				wanted[i] = p[1:].graft(wanted[i], found[i], upgrade)
 			}
 		}
 	}

@@ -65,20 +65,20 @@ func (p place) pointer() string {
 	return pointer.String()
 }
 
-// keyedList is a list whose entries are told apart by some of their fields.
+// keyedList is a list whose entries are told apart by some of their fields or, in a set, by their value.
 type keyedList struct {
 	place
-	// keys holds those fields for each owned entry, by its key in a fieldSet.
-	keys map[string]map[string]any
+	// keys holds those fields or that value for each owned entry, by its key in a fieldSet.
+	keys map[string]any
 }
 
 func (p place) keyedList() (keyedList, bool) {
-	list := keyedList{place: p, keys: map[string]map[string]any{}}
+	list := keyedList{place: p, keys: map[string]any{}}
 	for _, c := range p.claims {
 		for key := range c.below {
-			var fields map[string]any
-			if raw, keyed := strings.CutPrefix(key, "k:"); keyed && utiljson.Unmarshal([]byte(raw), &fields) == nil {
-				list.keys[key] = fields
+			var identity any
+			if kind, raw, _ := strings.Cut(key, ":"); (kind == "k" || kind == "v") && utiljson.Unmarshal([]byte(raw), &identity) == nil {
+				list.keys[key] = identity
 			}
 		}
 	}
@@ -86,8 +86,8 @@ func (p place) keyedList() (keyedList, bool) {
 }
 
 func (l keyedList) entry(index int, value any) place {
-	for key, fields := range l.keys {
-		if l.same(value, fields) {
+	for key, identity := range l.keys {
+		if l.same(value, identity) {
 			return l.child(strconv.Itoa(index), key)
 		}
 	}
@@ -98,7 +98,11 @@ func (l keyedList) entry(index int, value any) place {
 func (l keyedList) same(partial, complete any) bool {
 	a, _ := partial.(map[string]any)
 	b, _ := complete.(map[string]any)
-	for _, fields := range l.keys {
+	for key, identity := range l.keys {
+		if strings.HasPrefix(key, "v:") {
+			return reflect.DeepEqual(partial, complete)
+		}
+		fields, _ := identity.(map[string]any)
 		for name := range fields {
 			value, present := a[name]
 			if !present && name == "protocol" {

@@ -8,6 +8,14 @@ import (
 // placeholderCA is a base64 newline, which scaffolding tools ship as a caBundle.
 const placeholderCA = "Cg=="
 
+// serverMetadata can be in a chart that was made from exported objects.
+var serverMetadata = []string{"creationTimestamp", "generation", "managedFields", "resourceVersion", "selfLink", "uid"}
+
+// isServers reports whether no apply can set a place, so that it cannot drift.
+func isServers(at place) bool {
+	return at.is("status") || len(at.path) == 2 && at.path[0] == "metadata" && slices.Contains(serverMetadata, at.name())
+}
+
 // yields reports whether a field of the chart now rightly belongs to somebody else.
 func (c *comparison) yields(at place, desired any) bool {
 	switch {
@@ -56,5 +64,9 @@ func isEmpty(value any) bool {
 	return value == nil || value == ""
 }
 
-// isZero reports whether the API server may store a value as nothing at all.
-func isZero(value any) bool { return isEmpty(value) || value == false || value == int64(0) }
+// isEmptyList picks the one value that can be applied without being owned or stored.
+// A false or zero that the server drops is still owned, so one that is not has been removed.
+func isEmptyList(value any) bool {
+	list, isList := value.([]any)
+	return isList && len(list) == 0
+}
