@@ -108,8 +108,8 @@ func (o *operation) applyAll(objects []Object, apply func(Object) (*unstructured
 }
 
 func (o *operation) create(object Object) (*unstructured.Unstructured, error) {
-	if isHook(object) && runsToCompletion(object) {
-		if err := o.removeStaleHook(object); err != nil {
+	if isHook(object) {
+		if err := o.makeWayForHook(object); err != nil {
 			return nil, err
 		}
 	}
@@ -200,7 +200,7 @@ func (c clients) applyOver(ctx context.Context, object Object, live *unstructure
 	return c.force(ctx, object.ID(), plan.Apply)
 }
 
-// remove deletes an object, unless a policy keeps it or another release has taken it over.
+// remove deletes an object, unless a policy keeps it or it is not the release's.
 func (o *operation) remove(object Object) error {
 	if isCRD(object.Unstructured) && o.settings.CRDPolicy != install.CRDsDeleteTemplated {
 		return nil
@@ -208,15 +208,23 @@ func (o *operation) remove(object Object) error {
 	id := object.ID()
 	objects := o.metadata.Resource(id.Resource).Namespace(id.Namespace)
 	live, err := objects.Get(o.ctx, id.Name, metav1.GetOptions{})
-	if err == nil {
-		keep := strings.EqualFold(strings.TrimSpace(live.Annotations[kube.ResourcePolicyAnno]), kube.KeepPolicy)
-		if keep && !isHook(object) || belongsToAnother(live, o.release) {
-			return nil
-		}
-		err = objects.Delete(o.ctx, id.Name, metav1.DeleteOptions{PropagationPolicy: ptr.To(metav1.DeletePropagationBackground)})
+	if err == nil && o.mayRemove(object, live) {
+		err = objects.Delete(o.ctx, id.Name, metav1.DeleteOptions{
+			PropagationPolicy: ptr.To(metav1.DeletePropagationBackground), Preconditions: metav1.NewUIDPreconditions(string(live.UID)),
+		})
 	}
 	if client.IgnoreNotFound(err) != nil {
 		return fmt.Errorf("deleting %s: %w", id, err)
 	}
 	return nil
+}
+
+func (o *operation) mayRemove(object Object, live metav1.Object) bool {
+	if isHook(object) {
+		// Helm does not mark its hooks.
+		return !belongsToAnother(live, o.release)
+	}
+	// A record also names objects that a failed attempt never made, and that may be somebody else's by now.
+	keep := strings.EqualFold(strings.TrimSpace(live.GetAnnotations()[kube.ResourcePolicyAnno]), kube.KeepPolicy)
+	return !keep && OfObject(live) == o.release
 }

@@ -122,7 +122,7 @@ func (o *operation) applyCRDs(objects []Object) error {
 }
 
 func (o *operation) awaitEstablished(crd Object) (established *unstructured.Unstructured, err error) {
-	err = o.await(crd.ID(), establishTimeout, func(live *unstructured.Unstructured) (bool, error) {
+	err = o.await(crd.ID(), establishTimeout, ApplyFailed, func(live *unstructured.Unstructured) (bool, error) {
 		if established = live; live == nil {
 			return false, errors.New("it was deleted")
 		}

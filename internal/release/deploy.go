@@ -2,7 +2,6 @@ package release
 
 import (
 	"context"
-	"errors"
 	"maps"
 	"slices"
 
@@ -43,7 +42,10 @@ func (s *Shoot) Deploy(ctx context.Context, slot Slot, history History, content 
 	if err := o.loadCRDs(content); err != nil {
 		return nil, o.explain(err, RenderFailed)
 	}
-	if err := errors.Join(o.loadEarlier(), o.failUnfinished()); err != nil {
+	if err = o.failUnfinished(); err == nil {
+		err = o.loadEarlier()
+	}
+	if err != nil {
 		return nil, o.explain(err, ApplyFailed)
 	}
 
@@ -87,7 +89,7 @@ func (o *operation) installOrUpgrade(content Content, labels map[string]string, 
 		return install.Run(content.Chart.Chart(), content.Values)
 	}
 	upgrade := action.NewUpgrade(o.configuration())
-	upgrade.Namespace, upgrade.Labels, upgrade.MaxHistory = o.release.Namespace, labels, maxHistory
+	upgrade.Namespace, upgrade.Labels = o.release.Namespace, labels
 	// Without ResetValues, empty values would mean the old ones.
 	upgrade.ResetValues, upgrade.ServerSideApply, upgrade.TakeOwnership = true, "true", adopt
 	upgrade.WaitStrategy, upgrade.Timeout = kube.HookOnlyStrategy, o.hookTimeout()
@@ -118,11 +120,7 @@ func (o *operation) failUnfinished() error {
 // loadEarlier gathers the objects of the running release and of every attempt since.
 // Helm looks at only one record, and so forgets what a failed attempt made.
 func (o *operation) loadEarlier() error {
-	running := o.history.Running()
-	for _, record := range o.history.Records {
-		if running != nil && record.Version < running.Version {
-			continue
-		}
+	for _, record := range o.history.sinceLastSuccess() {
 		release, err := o.records.load(record)
 		if err != nil {
 			return err
@@ -134,6 +132,9 @@ func (o *operation) loadEarlier() error {
 			return err
 		}
 		o.earlier = append(o.earlier, objects...)
+		if record.Status == common.StatusDeployed {
+			o.running = objects
+		}
 	}
 	return nil
 }
@@ -148,7 +149,7 @@ func (o *operation) startWriting(release *releasev1.Release) error {
 // The one thing that may be adopted is a CRD from a crds folder, which a chart has moved to its templates.
 func (o *operation) findConflict() (adoptable bool, err error) {
 	for _, object := range slices.Concat(slices.Collect(maps.Values(o.built))...) {
-		if slices.ContainsFunc(o.earlier, func(earlier Object) bool { return earlier.ID() == object.ID() }) {
+		if slices.ContainsFunc(o.running, func(running Object) bool { return running.ID() == object.ID() }) {
 			continue
 		}
 		live, err := o.get(o.ctx, object.ID())
@@ -163,44 +164,4 @@ func (o *operation) findConflict() (adoptable bool, err error) {
 		}
 	}
 	return adoptable, nil
-}
-
-// Uninstall removes a release and its records. It can be repeated after any interruption.
-func (s *Shoot) Uninstall(ctx context.Context, slot Slot, history History) error {
-	o, err := s.begin(ctx, slot, history)
-	if err != nil {
-		return err
-	}
-	defer o.leave()
-	return o.explain(o.uninstall(), ApplyFailed)
-}
-
-func (o *operation) uninstall() error {
-	last := o.history.Last()
-	if last == nil {
-		return nil
-	}
-	if last.Status != common.StatusUninstalled {
-		if last.Status != common.StatusDeployed {
-			if err := o.loadEarlier(); err != nil {
-				return err
-			}
-		}
-		uninstall := action.NewUninstall(o.configuration())
-		uninstall.WaitStrategy, uninstall.Timeout = kube.HookOnlyStrategy, o.hookTimeout()
-		// The records go last, so that they can lead a second try.
-		uninstall.KeepHistory = true
-		if _, err := uninstall.Run(o.release.Name); err != nil {
-			return errors.Join(o.deletionErr, err)
-		}
-		if err := o.prune(nil); err != nil {
-			return err
-		}
-	}
-	for _, record := range slices.Clone(o.history.Records) {
-		if _, err := o.records.Delete(record.secret); err != nil {
-			return err
-		}
-	}
-	return nil
 }

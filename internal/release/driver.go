@@ -104,13 +104,27 @@ func (r *records) Create(key string, created helmrelease.Releaser) error {
 		return err
 	}
 	if err = create(); apierrors.IsNotFound(err) {
-		err = errors.Join(r.createNamespace(), create())
+		err = errors.Join(r.createNamespace(release), create())
 	}
 	if err != nil {
 		return fmt.Errorf("storing the release record: %w", err)
 	}
 	r.history.Records = append(r.history.Records, recordOf(secret))
 	r.loaded[release.Version] = release
+	return r.trim()
+}
+
+// trim bounds the history. Helm would do so before it knows that the new record fits.
+func (r *records) trim() error {
+	for len(r.history.Records) > maxHistory {
+		oldest := r.history.Records[0]
+		if running := r.history.Running(); running != nil && running.Version == oldest.Version {
+			oldest = r.history.Records[1]
+		}
+		if _, err := r.Delete(oldest.secret); err != nil {
+			return err
+		}
+	}
 	return nil
 }
 
@@ -119,6 +133,10 @@ func (r *records) Update(key string, updated helmrelease.Releaser) error {
 	i := r.find(key)
 	if i < 0 {
 		return driver.ErrReleaseNotFound
+	}
+	if r.history.Records[i].Status == common.StatusUninstalled {
+		// An install would mark it superseded, and so make it look like a release that still runs.
+		return nil
 	}
 	release.Labels[modifiedAtLabel] = strconv.FormatInt(time.Now().Unix(), 10)
 	// A failure's description can be as long as the error.
@@ -159,8 +177,14 @@ func (r *records) secret(key string, release *releasev1.Release, headroom int) (
 	}, nil
 }
 
-// createNamespace makes it as `helm --create-namespace` does.
-func (r *records) createNamespace() error {
+// createNamespace makes it as `helm --create-namespace` does, unless the chart has it: a plain one would be foreign to a second try.
+func (r *records) createNamespace(release *releasev1.Release) error {
+	for _, object := range r.built[release.Manifest] {
+		if object.GroupVersionKind() == corev1.SchemeGroupVersion.WithKind("Namespace") && object.GetName() == r.release.Namespace {
+			_, err := r.force(r.ctx, object.ID(), object.Unstructured)
+			return err
+		}
+	}
 	namespace := &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: r.release.Namespace, Labels: map[string]string{"name": r.release.Namespace}}}
 	_, err := r.core.Namespaces().Create(r.ctx, namespace, metav1.CreateOptions{FieldManager: fieldManager})
 	return client.IgnoreAlreadyExists(err)

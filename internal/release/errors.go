@@ -8,7 +8,7 @@ import (
 // Cause says why an operation failed, in the form of a condition's reason.
 type Cause string
 
-// The first four causes mean that nothing was written, unless a conflict arose during the apply.
+// The causes of a failure.
 const (
 	RenderFailed   Cause = "RenderFailed"
 	MissingKind    Cause = "MissingKind"
@@ -24,6 +24,8 @@ const (
 type Error struct {
 	Cause Cause
 	Err   error
+
+	wrote bool
 }
 
 func (e *Error) Error() string { return e.Err.Error() }
@@ -40,4 +42,10 @@ func CauseOf(err error) Cause {
 		return known.Cause
 	}
 	return Interrupted
+}
+
+// Wrote reports whether a failed operation had begun to change the shoot.
+func Wrote(err error) bool {
+	known, ok := errors.AsType[*Error](err)
+	return ok && known.wrote
 }

@@ -91,6 +91,20 @@ func (h History) Running() *Record {
 	return nil
 }
 
+// sinceLastSuccess returns the newest record that was surely deployed, and every attempt after it.
+func (h History) sinceLastSuccess() []Record {
+	for i, record := range slices.Backward(h.Records) {
+		switch record.Status {
+		case common.StatusDeployed, common.StatusSuperseded:
+			return h.Records[i:]
+		case common.StatusUninstalled:
+			return h.Records[i+1:]
+		default:
+		}
+	}
+	return h.Records
+}
+
 // History lists a release's records, without their content.
 func (s *Shoot) History(ctx context.Context, release install.Release) (History, error) {
 	selector := labels.Set{recordOwnerLabel: "helm", recordNameLabel: release.Name}

@@ -86,10 +86,12 @@ func appendDocument(objects []*unstructured.Unstructured, document []byte) ([]*u
 		objects = append(objects, object)
 		return normalize(object)
 	}
-	if strings.HasSuffix(object.GetKind(), "List") && object.IsList() {
-		err = object.EachListItem(add)
-	} else if object.GetKind() != "List" {
+	_, hasItems := object.Object["items"]
+	switch isList := object.GetKind() == "List" || hasItems && strings.HasSuffix(object.GetKind(), "List"); {
+	case !isList:
 		err = add(object)
+	case object.Object["items"] != nil:
+		err = object.EachListItem(add)
 	}
 	return objects, err
 }
@@ -145,15 +147,23 @@ func place(object *unstructured.Unstructured, mapping *meta.RESTMapping, namespa
 	return Object{Unstructured: object, mapping: mapping}
 }
 
-// placeAll fails if the shoot lacks a kind.
+// placeAll fails if the shoot lacks a kind. Of two objects with one name it keeps the last, which is what Helm leaves.
 func (c *catalog) placeAll(parsed []*unstructured.Unstructured, namespace string) ([]Object, error) {
 	objects := make([]Object, 0, len(parsed))
+	positions := make(map[ObjectID]int, len(parsed))
 	for _, object := range parsed {
 		mapping, err := c.mapping(object.GroupVersionKind())
 		if err != nil {
 			return nil, err
 		}
-		objects = append(objects, place(object, mapping, namespace))
+		placed := place(object, mapping, namespace)
+		id := placed.ID().versionless()
+		if i, seen := positions[id]; seen {
+			objects[i] = placed
+			continue
+		}
+		positions[id] = len(objects)
+		objects = append(objects, placed)
 	}
 	return objects, nil
 }

@@ -15,6 +15,8 @@ import (
 	"helm.sh/helm/v4/pkg/release/common"
 	releasev1 "helm.sh/helm/v4/pkg/release/v1"
 	"helm.sh/helm/v4/pkg/storage"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	install "github.com/trellis-hub/trellis/api/install/v1alpha1"
 )
@@ -57,6 +59,8 @@ type operation struct {
 	crds []Object
 	// earlier holds the objects of earlier records, which go unless the new release has them.
 	earlier []Object
+	// running holds those of the release that an upgrade starts from.
+	running []Object
 	writing bool
 	// retrying means that the last attempt failed or was cut off.
 	retrying bool
@@ -104,7 +108,6 @@ func (o *operation) configuration() *action.Configuration {
 	configuration.CustomTemplateFuncs = template.FuncMap{"lookup": o.lookup}
 	configuration.Releases = storage.Init(o.records)
 	configuration.Releases.SetLogger(slog.DiscardHandler)
-	configuration.Releases.MaxHistory = maxHistory
 	return configuration
 }
 
@@ -116,14 +119,16 @@ func (o *operation) hookTimeout() time.Duration {
 }
 
 // explain gives an error its cause, if it has none yet.
-func (o *operation) explain(err error, otherwise Cause) error {
-	if _, known := errors.AsType[*Error](err); known || err == nil {
-		return err
+func (o *operation) explain(err error, cause Cause) error {
+	if err == nil {
+		return nil
 	}
-	if o.interrupted.Load() || o.ctx.Err() != nil {
-		otherwise = Interrupted
+	if known, ok := errors.AsType[*Error](err); ok {
+		cause = known.Cause
+	} else if o.interrupted.Load() || o.ctx.Err() != nil || apierrors.ReasonForError(err) == metav1.StatusReasonInternalError {
+		cause = Interrupted
 	}
-	return &Error{Cause: otherwise, Err: err}
+	return &Error{Cause: cause, Err: err, wrote: o.writing}
 }
 
 // observer sees all of an operation's requests, also those that Helm makes without a context.
@@ -139,9 +144,16 @@ func (o *observer) RoundTrip(request *http.Request) (*http.Response, error) {
 	slow := time.AfterFunc(slowRequest, o.leave)
 	defer slow.Stop()
 	response, err := o.next.RoundTrip(request)
-	if err != nil || response.StatusCode >= http.StatusInternalServerError ||
-		response.StatusCode == http.StatusTooManyRequests || response.StatusCode == http.StatusUnauthorized {
+	if err != nil || isOutage(request.Method, response.StatusCode) {
 		o.interrupted.Store(true)
 	}
 	return response, err
+}
+
+func isOutage(method string, code int) bool {
+	if method == http.MethodPatch && code == http.StatusInternalServerError {
+		// This is also the answer to an apply with an unknown field. Only the error's reason tells them apart.
+		return false
+	}
+	return code >= http.StatusInternalServerError || code == http.StatusTooManyRequests || code == http.StatusUnauthorized
 }

@@ -2,7 +2,6 @@ package release
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"time"
 
@@ -41,10 +40,9 @@ func (w waiter) WaitForDelete(infos kube.ResourceList, timeout time.Duration) er
 }
 
 func (o *operation) awaitGone(object Object, timeout time.Duration) error {
-	err := o.await(object.ID(), timeout, func(live *unstructured.Unstructured) (bool, error) {
+	return o.await(object.ID(), timeout, HookFailed, func(live *unstructured.Unstructured) (bool, error) {
 		return live == nil || belongsToAnother(live, o.release), nil
 	})
-	return o.explain(err, HookFailed)
 }
 
 // WatchUntilReady waits for a hook's Job or Pod to succeed.
@@ -53,25 +51,32 @@ func (w waiter) WatchUntilReady(infos kube.ResourceList, timeout time.Duration) 
 		if !runsToCompletion(object) {
 			continue
 		}
-		err := w.await(object.ID(), timeout, func(live *unstructured.Unstructured) (bool, error) {
+		err := w.await(object.ID(), timeout, HookFailed, func(live *unstructured.Unstructured) (bool, error) {
 			if live != nil {
 				return completed(live)
 			}
 			if expiresWhenFinished(object) {
 				return true, nil
 			}
-			return false, errors.New("it was deleted before it finished")
+			return false, failure(HookFailed, "it was deleted before it finished")
 		})
 		if err != nil {
-			return w.explain(err, HookFailed)
+			return err
 		}
 	}
 	return nil
 }
 
-// removeStaleHook deletes a hook's Job or Pod that an unsuccessful attempt left, which would never run again.
-func (o *operation) removeStaleHook(object Object) error {
-	if !o.retrying {
+// makeWayForHook checks ownership, which Helm does not for hooks.
+// It also deletes a Job or Pod that an unsuccessful attempt left, which would never run again.
+func (o *operation) makeWayForHook(object Object) error {
+	live, err := o.get(o.ctx, object.ID())
+	switch {
+	case err != nil || live == nil:
+		return err
+	case belongsToAnother(live, o.release):
+		return conflict(object.ID(), OfObject(live))
+	case !o.retrying || !runsToCompletion(object):
 		return nil
 	}
 	if err := o.remove(object); err != nil {
@@ -97,7 +102,7 @@ func completed(live *unstructured.Unstructured) (bool, error) {
 			return false, err
 		}
 		if pod.Status.Phase == corev1.PodFailed {
-			return false, fmt.Errorf("it failed: %s; see its logs", pod.Status.Message)
+			return false, failure(HookFailed, "it failed: %s; see its logs", pod.Status.Message)
 		}
 		return pod.Status.Phase == corev1.PodSucceeded, nil
 	}
@@ -111,14 +116,14 @@ func completed(live *unstructured.Unstructured) (bool, error) {
 		case condition.Type == batchv1.JobComplete:
 			return true, nil
 		case condition.Type == batchv1.JobFailed:
-			return false, fmt.Errorf("it failed: %s; see its logs", condition.Message)
+			return false, failure(HookFailed, "it failed: %s; see its logs", condition.Message)
 		}
 	}
 	return false, nil
 }
 
 // await watches one object until done is satisfied. Done gets nil while the object does not exist.
-func (o *operation) await(id ObjectID, timeout time.Duration, done func(*unstructured.Unstructured) (bool, error)) error {
+func (o *operation) await(id ObjectID, timeout time.Duration, ifLate Cause, done func(*unstructured.Unstructured) (bool, error)) error {
 	ctx, cancel := context.WithTimeout(o.ctx, timeout)
 	defer cancel()
 	for {
@@ -127,7 +132,7 @@ func (o *operation) await(id ObjectID, timeout time.Duration, done func(*unstruc
 		case finished:
 			return nil
 		case ctx.Err() != nil && o.ctx.Err() == nil:
-			return failure(HookFailed, "%s: still waiting for it after %s", id, timeout)
+			return failure(ifLate, "%s: still waiting for it after %s", id, timeout)
 		case err != nil:
 			return fmt.Errorf("%s: %w", id, err)
 		}
