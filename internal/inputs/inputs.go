@@ -70,7 +70,6 @@ func (r *Resolver) Resolve(ctx context.Context, revision *install.DeploymentRevi
 	if in.Shoot, in.Extension, err = trees(shoot, extensionType); err != nil {
 		return nil, InvalidError{err}
 	}
-	identity := []string{digestFormat}
 	for _, resource := range usedResources(merged, revision.Spec.Resources) {
 		ref := resource.ResourceRef
 		content, err := r.referenced.Get(ctx, ref.Kind, types.NamespacedName{Namespace: common.HubNamespace, Name: ref.Name})
@@ -86,10 +85,6 @@ func (r *Resolver) Resolve(ctx context.Context, revision *install.DeploymentRevi
 			if ref.Kind == install.KindSecret {
 				resolved.Secrets = append(resolved.Secrets, text)
 			}
-			if !utf8.ValidString(text) {
-				// JSON would make different binary values look the same.
-				identity = append(identity, text)
-			}
 		}
 		in.Resources[resource.Name] = keys
 	}
@@ -101,8 +96,27 @@ func (r *Resolver) Resolve(ctx context.Context, revision *install.DeploymentRevi
 	if err != nil {
 		return nil, InvalidError{err}
 	}
-	resolved.Digest = names.Digest(append(identity, string(encoded))...)
+	resolved.Digest = names.Digest(append(appendBinary([]string{digestFormat}, resolved.Values), string(encoded))...)
 	return resolved, nil
+}
+
+// appendBinary gathers the strings that are not text, since JSON makes different ones look the same.
+func appendBinary(found []string, value any) []string {
+	switch typed := value.(type) {
+	case string:
+		if !utf8.ValidString(typed) {
+			found = append(found, typed)
+		}
+	case []any:
+		for _, entry := range typed {
+			found = appendBinary(found, entry)
+		}
+	case map[string]any:
+		for _, key := range slices.Sorted(maps.Keys(typed)) {
+			found = appendBinary(found, typed[key])
+		}
+	}
+	return found
 }
 
 func (r *Resolver) template(revision *install.DeploymentRevision) (*template, error) {
@@ -111,7 +125,7 @@ func (r *Resolver) template(revision *install.DeploymentRevision) (*template, er
 		return compiled, nil
 	}
 	compiled, err := compile(revision.Spec.Helm.HelmSettings, revision.Spec.Resources)
-	if err == nil {
+	if err == nil && revision.UID != "" {
 		r.templates.Add(revision.UID, compiled)
 	}
 	return compiled, err

@@ -3,6 +3,7 @@ package inputs
 import (
 	"cmp"
 	"encoding/base64"
+	"encoding/json"
 	"slices"
 	"strconv"
 	"strings"
@@ -10,6 +11,9 @@ import (
 
 // Masking anything shorter would garble messages, and give the value away by where it does.
 const shortestSecret = 4
+
+// singleQuoted turns Go's quoting into that of the schema validator.
+var singleQuoted = strings.NewReplacer(`\"`, `"`, `'`, `\'`)
 
 // Secrets are the values of the Secrets that a release reads.
 type Secrets []string
@@ -22,8 +26,10 @@ func (s Secrets) Mask(message string) string {
 		if len(secret) < shortestSecret {
 			continue
 		}
-		quoted := strconv.Quote(secret)
-		forms = append(forms, secret, quoted[1:len(quoted)-1], base64.StdEncoding.EncodeToString([]byte(secret)))
+		// A string always encodes.
+		encoded, _ := json.Marshal(secret)
+		quoted := inner(strconv.Quote(secret))
+		forms = append(forms, secret, quoted, singleQuoted.Replace(quoted), inner(string(encoded)), base64.StdEncoding.EncodeToString([]byte(secret)))
 		for line := range strings.Lines(secret) {
 			forms = append(forms, strings.TrimSpace(line))
 		}
@@ -37,3 +43,5 @@ func (s Secrets) Mask(message string) string {
 	}
 	return message
 }
+
+func inner(quoted string) string { return quoted[1 : len(quoted)-1] }
