@@ -28,7 +28,8 @@ const caKey = "ca.crt"
 func (h *handler) pinChart(ctx context.Context, deployment *install.ControllerDeployment, origin *install.ChartOrigin) (install.Chart, reconciler.Outcome) {
 	source := deployment.Spec.Helm.Chart
 	digest := source.Digest
-	if digest == "" {
+	if origin != nil {
+		// A digest that was left in place while the version changed must not pass for that version.
 		var err error
 		if digest, err = h.pinnedDigest(ctx, deployment, *origin); err != nil {
 			return install.Chart{}, reconciler.Failed("PlatformError", err)
@@ -48,7 +49,7 @@ func (h *handler) pinChart(ctx context.Context, deployment *install.ControllerDe
 			return install.Chart{}, reconciler.Stalled("ChartNotFound", "spec.helm.chart.digest: %v; store it with `trellis install`", err)
 		}
 	}
-	return h.fetch(ctx, source, digest)
+	return h.fetch(ctx, source, cmp.Or(digest, source.Digest))
 }
 
 // pinnedDigest returns what an earlier revision got from the same origin, if there is one. The pin is in a spec, so it survives a restore.
@@ -65,7 +66,9 @@ func (h *handler) pinnedDigest(ctx context.Context, deployment *install.Controll
 		}
 		digest := ""
 		for _, revision := range revisions {
-			if helm := revision.Spec.Helm; helm.Origin != nil && *helm.Origin == origin && (digest == "" || revision.Name == current) {
+			helm := revision.Spec.Helm
+			allowed := cmp.Or(deployment.Spec.Helm.Chart.Digest, helm.Chart.Digest) == helm.Chart.Digest
+			if allowed && helm.Origin != nil && *helm.Origin == origin && (digest == "" || revision.Name == current) {
 				digest = helm.Chart.Digest
 			}
 		}

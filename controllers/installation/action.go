@@ -100,7 +100,7 @@ func (s *slot) noteFailure(a *action) {
 		next.attempts = last.attempts + 1
 	}
 	pace := harmlessRetry
-	if next.cause == release.HookFailed || next.cause == release.ApplyFailed {
+	if release.Wrote(a.err) && next.cause != release.Interrupted {
 		pace = costlyRetry
 	}
 	next.retryAt = time.Now().Add(pace.Wait(next.attempts))
@@ -113,6 +113,9 @@ func (s *slot) failureOf(goal string) *failure {
 	}
 	return s.failure
 }
+
+// isRetrying reports whether an action is under way whose goal has failed before.
+func (s *slot) isRetrying() bool { return s.action != nil && s.failureOf(s.action.goal) != nil }
 
 // isDue reports whether a goal may be tried now.
 func (s *slot) isDue(goal string) bool {

@@ -3,6 +3,7 @@ package installation
 import (
 	"context"
 	"errors"
+	"slices"
 	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -112,11 +113,12 @@ func (p *pass) resolve(ctx context.Context) reconciler.Outcome {
 	return reconciler.Done("Valid", "the values are complete")
 }
 
+// secrets are to be masked. The running release holds its own, whatever the new values are.
 func (p *pass) secrets() inputs.Secrets {
 	if p.resolved == nil {
-		return nil
+		return p.slot.secrets
 	}
-	return p.resolved.Secrets
+	return slices.Concat(p.slot.secrets, p.resolved.Secrets)
 }
 
 // goal is the digest that the release's record should carry.
@@ -151,6 +153,9 @@ func (p *pass) converge(ctx context.Context, valid reconciler.Outcome) (installe
 	case busy:
 		return p.busy(history), unknown
 	case current:
+		if p.resolved != nil && p.resolved.Digest == p.installation.Spec.InputsDigest {
+			p.slot.secrets = p.resolved.Secrets
+		}
 		healthy, stale := p.maintain(ctx, history)
 		if !stale {
 			return reconciler.Done("Deployed", "Helm revision %d is deployed", history.Last().Version), healthy
@@ -193,7 +198,7 @@ func (p *pass) deploy(ctx context.Context, history release.History, valid reconc
 		return reconciler.Failed("PlatformError", err)
 	}
 	releases, slot, content := p.slot.releases, p.releaseSlot(), release.Content{Chart: chart, Values: p.resolved.Values, Digest: p.goal()}
-	p.slot.start(content.Digest, p.resolved.Secrets, func(ctx context.Context) (*release.Deployed, error) {
+	p.slot.start(content.Digest, p.secrets(), func(ctx context.Context) (*release.Deployed, error) {
 		return releases.Deploy(ctx, slot, history, content)
 	})
 	return p.deploying()
@@ -234,10 +239,13 @@ func (p *pass) summarize(valid, installed, healthy reconciler.Outcome) reconcile
 		reconciler.Report(p.installation, install.ConditionValid, installed)
 	}
 	reconciler.Report(p.installation, install.ConditionInstalled, installed)
-	if healthy.IsSilent() {
-		reconciler.SetCondition(p.installation, install.ConditionHealthy, metav1.ConditionUnknown, "NotDeployed", "health is judged once the release is deployed")
-	} else {
+	switch {
+	case !healthy.IsSilent():
 		reconciler.Report(p.installation, install.ConditionHealthy, healthy)
+	case p.slot.isRetrying() && reconciler.Current(p.installation, install.ConditionHealthy) != nil:
+		// The last verdict stands, or each try at a chart that does not render would write status twice.
+	default:
+		reconciler.SetCondition(p.installation, install.ConditionHealthy, metav1.ConditionUnknown, "NotDeployed", "health is judged once the release is deployed")
 	}
 	for _, outcome := range []reconciler.Outcome{valid, installed, healthy} {
 		if !outcome.IsDone() {

@@ -12,6 +12,7 @@ import (
 	fleet "github.com/trellis-hub/trellis/api/fleet/v1alpha1"
 	install "github.com/trellis-hub/trellis/api/install/v1alpha1"
 	"github.com/trellis-hub/trellis/clusteraccess"
+	"github.com/trellis-hub/trellis/internal/inputs"
 	"github.com/trellis-hub/trellis/internal/livestate"
 	"github.com/trellis-hub/trellis/internal/pershoot"
 	"github.com/trellis-hub/trellis/internal/reconciler"
@@ -37,6 +38,10 @@ type slot struct {
 	uid     types.UID
 	release install.Release
 	wake    func()
+
+	generation int64
+	// secrets are those of the release that was last seen deployed.
+	secrets inputs.Secrets
 
 	history *release.History
 	running *running
@@ -76,6 +81,10 @@ func (h *handler) openSlot(ctx context.Context, installation *install.Controller
 		s = &slot{session: current, uid: installation.UID, release: installation.Spec.Release, wake: func() { h.Wake(key) }}
 		s.watcher.Follow(s.release, nil, s.wake)
 		h.slots[key] = s
+	}
+	if s.generation != installation.Generation {
+		// A new hook timeout is no new goal, and yet it may be the cure.
+		s.generation, s.failure = installation.Generation, nil
 	}
 	return s, reconciler.Proceed()
 }
