@@ -25,7 +25,7 @@ func Suffixed(readable string, identity ...string) string {
 
 // Fit returns name if it is a DNS label of at most limit characters, and else a unique one like it.
 func Fit(name string, limit int) string {
-	if len(name) <= limit && name == clean(name) {
+	if name != "" && len(name) <= limit && name == clean(name) {
 		return name
 	}
 	return withSuffix(name, limit, []string{name})
@@ -36,7 +36,7 @@ func Digest(parts ...string) string {
 	hash := sha256.New()
 	for _, part := range parts {
 		// The length keeps "a-b","c" apart from "a","b-c".
-		fmt.Fprintf(hash, "%d:%s", len(part), part)
+		_, _ = fmt.Fprintf(hash, "%d:%s", len(part), part)
 	}
 	return hex.EncodeToString(hash.Sum(nil)[:16])
 }

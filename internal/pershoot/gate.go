@@ -1,6 +1,7 @@
 package pershoot
 
 import (
+	"context"
 	"sync"
 
 	"k8s.io/apimachinery/pkg/types"
@@ -23,47 +24,59 @@ type gate struct {
 }
 
 type turnstile struct {
-	inside int
+	// inside holds the passes under way, each with the function that ends it.
+	inside map[types.NamespacedName]context.CancelFunc
 	parked sets.Set[types.NamespacedName]
 }
 
 // Gate admits an object if this replica owns its shoot and few others of that shoot are being worked on.
+// Losing the shoot ends its passes, so that a replica reports no failures that its own fence has caused.
 func Gate[T reconciler.Object](c *reconciler.Controller, ownership registry.Ownership, shootOf func(T) types.NamespacedName) reconciler.Gate[T] {
-	g := &gate{ownership: ownership, wake: c.Wake, shoots: map[types.NamespacedName]*turnstile{}}
-	ownership.OnChange(g.wakeAll)
-	return func(object T) (func(), bool) {
-		shoot := shootOf(object)
-		return func() { g.leave(shoot) }, g.enter(shoot, client.ObjectKeyFromObject(object))
+	g := newGate(ownership, c.Wake)
+	return func(ctx context.Context, object T) (context.Context, func(), bool) {
+		return g.enter(ctx, shootOf(object), client.ObjectKeyFromObject(object))
 	}
 }
 
-func (g *gate) enter(shoot, object types.NamespacedName) bool {
+func newGate(ownership registry.Ownership, wake func(...types.NamespacedName)) *gate {
+	g := &gate{ownership: ownership, wake: wake, shoots: map[types.NamespacedName]*turnstile{}}
+	ownership.OnChange(g.ownershipChanged)
+	return g
+}
+
+func (g *gate) enter(ctx context.Context, shoot, object types.NamespacedName) (pass context.Context, leave func(), admitted bool) {
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	t := g.shoots[shoot]
 	if t == nil {
-		t = &turnstile{parked: sets.New[types.NamespacedName]()}
+		t = &turnstile{inside: map[types.NamespacedName]context.CancelFunc{}, parked: sets.New[types.NamespacedName]()}
 		g.shoots[shoot] = t
 	}
-	if !g.ownership.Owns(shoot) || t.inside >= passesPerShoot {
+	if !g.ownership.Owns(shoot) || len(t.inside) >= passesPerShoot {
 		t.parked.Insert(object)
-		return false
+		return nil, nil, false
 	}
-	t.inside++
-	return true
+	pass, end := context.WithCancel(ctx)
+	t.inside[object] = end
+	return pass, func() { end(); g.leave(shoot, object) }, true
 }
 
-func (g *gate) leave(shoot types.NamespacedName) {
+func (g *gate) leave(shoot, object types.NamespacedName) {
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	g.shoots[shoot].inside--
+	delete(g.shoots[shoot].inside, object)
 	g.unpark(shoot)
 }
 
-func (g *gate) wakeAll() {
+func (g *gate) ownershipChanged() {
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	for shoot := range g.shoots {
+	for shoot, t := range g.shoots {
+		if !g.ownership.Owns(shoot) {
+			for _, end := range t.inside {
+				end()
+			}
+		}
 		g.unpark(shoot)
 	}
 }
@@ -73,7 +86,7 @@ func (g *gate) unpark(shoot types.NamespacedName) {
 	t := g.shoots[shoot]
 	g.wake(t.parked.UnsortedList()...)
 	t.parked.Clear()
-	if t.inside == 0 {
+	if len(t.inside) == 0 {
 		delete(g.shoots, shoot)
 	}
 }

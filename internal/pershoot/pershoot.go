@@ -4,7 +4,6 @@ package pershoot
 
 import (
 	"context"
-	"errors"
 	"fmt"
 
 	corev1 "k8s.io/api/core/v1"
@@ -54,10 +53,12 @@ type shootWatch struct {
 func (*shootWatch) Start(context.Context) error { return nil }
 
 func (w *shootWatch) Engage(ctx context.Context, name multicluster.ClusterName, shoot cluster.Cluster) error {
-	queue := w.controller.Queue()
-	if queue == nil {
-		return errors.New("the hub is still starting")
+	select {
+	case <-w.controller.Started():
+	case <-ctx.Done():
+		return ctx.Err()
 	}
+	queue := w.controller.Queue()
 	handler := func(multicluster.ClusterName, cluster.Cluster) mchandler.EventHandler {
 		return w.controller.EventHandler(0, w.mapper)
 	}

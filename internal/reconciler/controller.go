@@ -3,7 +3,6 @@ package reconciler
 import (
 	"context"
 	"errors"
-	"sync"
 	"time"
 
 	"github.com/go-logr/logr"
@@ -50,8 +49,9 @@ type Controller struct {
 	pass    func(context.Context, types.NamespacedName) (time.Duration, error)
 	sources []source.TypedSource[mcreconcile.Request]
 
-	mu    sync.Mutex
-	queue Queue
+	// started is closed once queue is set.
+	started chan struct{}
+	queue   Queue
 }
 
 // New starts the description of a controller. Register ends it.
@@ -63,6 +63,7 @@ func New(manager mcmanager.Manager, name string) *Controller {
 		Events:  local.GetEventRecorder("trellis-" + name),
 		name:    name,
 		manager: manager,
+		started: make(chan struct{}),
 	}
 }
 
@@ -100,10 +101,16 @@ func (c *Controller) EventHandler(delay time.Duration, mapper Mapper) handler.Ty
 
 // Queue returns the controller's queue, or nil before the controller starts.
 func (c *Controller) Queue() Queue {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	return c.queue
+	select {
+	case <-c.started:
+		return c.queue
+	default:
+		return nil
+	}
 }
+
+// Started is closed once the controller has a queue.
+func (c *Controller) Started() <-chan struct{} { return c.started }
 
 // Wake asks for a pass over objects. Before the start that is not needed, since every object gets one.
 func (c *Controller) Wake(keys ...types.NamespacedName) {
@@ -134,9 +141,8 @@ func (c *Controller) Register(workers int) error {
 		return err
 	}
 	errs := []error{controller.Watch(source.TypedFunc[mcreconcile.Request](func(_ context.Context, queue Queue) error {
-		c.mu.Lock()
-		defer c.mu.Unlock()
 		c.queue = queue
+		close(c.started)
 		return nil
 	}))}
 	for _, src := range c.sources {

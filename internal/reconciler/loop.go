@@ -5,7 +5,6 @@ package reconciler
 import (
 	"context"
 	"errors"
-	"sync"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
@@ -13,8 +12,8 @@ import (
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
-	"k8s.io/apimachinery/pkg/util/resourceversion"
 	"k8s.io/client-go/tools/events"
+	"k8s.io/client-go/util/retry"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
 	"sigs.k8s.io/controller-runtime/pkg/log"
@@ -25,8 +24,6 @@ import (
 
 const (
 	staleCacheWait = 25 * time.Millisecond
-	// An object's version can go back, after a restore of etcd, so a stale cache is not awaited for ever.
-	staleCacheLimit = 5 * time.Second
 	// Most work is done sooner than this, and then costs one status write rather than several.
 	quietStart  = time.Second
 	passTimeout = 5 * time.Minute
@@ -59,8 +56,9 @@ type pauseHandler interface {
 }
 
 // Gate decides whether an object may be worked on now. If not, the gate sees
-// to it that the object is woken later. If so, leave is called after the pass.
-type Gate[T Object] func(object T) (leave func(), admitted bool)
+// to it that the object is woken later. If so, the pass runs under the returned
+// context, which the gate may end, and leave is called after it.
+type Gate[T Object] func(ctx context.Context, object T) (pass context.Context, leave func(), admitted bool)
 
 // loop runs a Handler.
 type loop[T Object] struct {
@@ -69,19 +67,12 @@ type loop[T Object] struct {
 	handler    Handler[T]
 	gate       Gate[T]
 	schedule   requeue.Schedule
-
-	mu      sync.Mutex
-	written map[types.NamespacedName]write
-}
-
-type write struct {
-	resourceVersion string
-	at              time.Time
+	writes     ownWrites
 }
 
 // For makes a controller reconcile the kind of empty with a handler. The gate may be nil.
 func For[T Object](c *Controller, empty T, handler Handler[T], gate Gate[T]) {
-	l := &loop[T]{controller: c, empty: empty, handler: handler, gate: gate, written: map[types.NamespacedName]write{}}
+	l := &loop[T]{controller: c, empty: empty, handler: handler, gate: gate}
 	c.Watch(empty, Itself, IntentChanged)
 	c.Handle(l.pass)
 }
@@ -94,19 +85,24 @@ func (l *loop[T]) pass(ctx context.Context, key types.NamespacedName) (time.Dura
 		}
 		return 0, client.IgnoreNotFound(err)
 	}
-	if l.predatesOwnWrite(key, object) {
+	if l.writes.missingFrom(object) {
 		return staleCacheWait, nil
 	}
 	if l.gate != nil {
-		leave, admitted := l.gate(object)
+		gated, leave, admitted := l.gate(ctx, object)
 		if !admitted {
 			return 0, nil
 		}
 		defer leave()
+		ctx = gated
 	}
-	defer l.noteWrite(key, object, object.GetResourceVersion())
+	defer l.writes.note(object, object.GetResourceVersion())
 
 	wait, err := l.work(ctx, key, object)
+	if ctx.Err() != nil {
+		// The object comes back to the gate, which decides when it goes on.
+		return staleCacheWait, nil
+	}
 	return wait, client.IgnoreNotFound(err)
 }
 
@@ -132,10 +128,10 @@ func (l *loop[T]) work(ctx context.Context, key types.NamespacedName, object T) 
 	outcome := l.handle(ctx, object, deleted)
 	switch {
 	case ctx.Err() != nil:
-		// What failed because the hub is stopping says nothing about the object.
+		// What failed because the hub is stopping, or has lost the shoot, says nothing about the object.
 		return 0, ctx.Err()
 	case deleted && outcome.IsDone() && !outcome.holds:
-		return 0, l.editFinalizers(ctx, object, controllerutil.RemoveFinalizer)
+		return 0, l.release(ctx, object)
 	case outcome.IsSilent():
 		return l.nextPass(key, object, outcome), nil
 	case outcome.state == waiting && Current(before, common.ConditionReady) == nil:
@@ -185,6 +181,30 @@ func (l *loop[T]) editFinalizers(ctx context.Context, object T, edit func(client
 	return patchMetadata(ctx, l.controller.Client, object, func(edited client.Object) { edit(edited, common.Finalizer) })
 }
 
+// release removes the finalizer, past writes that leave the intent as it was.
+// Another pass would find its own work undone, and could take that for a fault.
+func (l *loop[T]) release(ctx context.Context, object T) error {
+	current := object
+	err := retry.RetryOnConflict(retry.DefaultRetry, func() error {
+		conflict := l.editFinalizers(ctx, current, controllerutil.RemoveFinalizer)
+		if !apierrors.IsConflict(conflict) {
+			return conflict
+		}
+		latest := Clone(l.empty)
+		if err := l.controller.Live.Get(ctx, client.ObjectKeyFromObject(object), latest); err != nil {
+			return err
+		}
+		if !intentDiffers(object, latest) {
+			current = latest
+		}
+		return conflict
+	})
+	if err == nil {
+		l.writes.noteRelease(object)
+	}
+	return err
+}
+
 func (l *loop[T]) nextPass(key types.NamespacedName, object T, outcome Outcome) time.Duration {
 	pace := requeue.Stable
 	switch outcome.state {
@@ -197,34 +217,9 @@ func (l *loop[T]) nextPass(key types.NamespacedName, object T, outcome Outcome) 
 	return outcome.Within(l.schedule.Next(key, object.GetGeneration(), pace)).within
 }
 
-// predatesOwnWrite reports whether the cache has yet to show the last pass's write.
-func (l *loop[T]) predatesOwnWrite(key types.NamespacedName, object T) bool {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	last, known := l.written[key]
-	if known && time.Since(last.at) < staleCacheLimit {
-		if order, err := resourceversion.CompareResourceVersion(object.GetResourceVersion(), last.resourceVersion); err == nil && order < 0 {
-			return true
-		}
-	}
-	delete(l.written, key)
-	return false
-}
-
-func (l *loop[T]) noteWrite(key types.NamespacedName, object T, readVersion string) {
-	if object.GetResourceVersion() == readVersion {
-		return
-	}
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	l.written[key] = write{resourceVersion: object.GetResourceVersion(), at: time.Now()}
-}
-
 func (l *loop[T]) forget(key types.NamespacedName) {
 	l.schedule.Forget(key)
-	l.mu.Lock()
-	delete(l.written, key)
-	l.mu.Unlock()
+	l.writes.forget(key)
 	if handler, ok := l.handler.(forgetter); ok {
 		handler.Forget(key)
 	}

@@ -17,15 +17,18 @@ func Clone[T client.Object](object T) T {
 
 // Annotate records an annotation at once, for intent that must be stored before the next step.
 func Annotate(ctx context.Context, c client.Client, object client.Object, key, value string) error {
-	if current, present := object.GetAnnotations()[key]; present && current == value {
+	return AnnotateAll(ctx, c, object, map[string]string{key: value})
+}
+
+// AnnotateAll is Annotate for several annotations, in one write.
+func AnnotateAll(ctx context.Context, c client.Client, object client.Object, wanted map[string]string) error {
+	annotations := map[string]string{}
+	maps.Copy(annotations, object.GetAnnotations())
+	maps.Copy(annotations, wanted)
+	if maps.Equal(annotations, object.GetAnnotations()) {
 		return nil
 	}
-	return patchMetadata(ctx, c, object, func(edited client.Object) {
-		annotations := map[string]string{}
-		maps.Copy(annotations, edited.GetAnnotations())
-		annotations[key] = value
-		edited.SetAnnotations(annotations)
-	})
+	return patchMetadata(ctx, c, object, func(edited client.Object) { edited.SetAnnotations(annotations) })
 }
 
 // patchMetadata works on a copy, since the response would overwrite status that is not written yet.

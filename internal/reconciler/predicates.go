@@ -11,12 +11,14 @@ import (
 )
 
 // IntentChanged passes creation, deletion, and changes of spec, labels or annotations.
-var IntentChanged = Changed(func(before, after client.Object) bool {
+var IntentChanged = Changed(intentDiffers)
+
+func intentDiffers(before, after client.Object) bool {
 	return before.GetGeneration() != after.GetGeneration() ||
 		before.GetUID() != after.GetUID() ||
 		!maps.Equal(before.GetLabels(), after.GetLabels()) ||
 		!maps.Equal(before.GetAnnotations(), after.GetAnnotations())
-})
+}
 
 // ReadyChanged passes creation, deletion, and changes of the Ready condition.
 var ReadyChanged = Changed(func(before, after Object) bool {
