@@ -9,28 +9,20 @@ import (
 	"net/url"
 	"slices"
 	"strings"
+	"unicode"
 
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/clientcmd"
 	clientcmdapi "k8s.io/client-go/tools/clientcmd/api"
-
-	"github.com/trellis-hub/trellis/internal/yamlfile"
 )
 
 const entryName = "shoot"
 
 // Parse returns the configuration of a kubeconfig's current context, or of its only one.
 func Parse(data []byte, allowedExecCommands []string) (*rest.Config, error) {
-	documents, err := yamlfile.Documents("kubeconfig", data)
+	stored, err := decode(data)
 	if err != nil {
 		return nil, err
-	}
-	if len(documents) != 1 {
-		return nil, fmt.Errorf("it holds %d YAML documents, not one kubeconfig", len(documents))
-	}
-	stored, err := clientcmd.Load(documents[0])
-	if err != nil {
-		return nil, fmt.Errorf("it is not a kubeconfig: %w", err)
 	}
 	context, err := currentContext(stored)
 	if err != nil {
@@ -132,7 +124,9 @@ func allowedUser(stored *clientcmdapi.AuthInfo, allowedExecCommands []string) (*
 		return nil, errors.New("auth-provider: not allowed; use `trellis register`")
 	case stored.Impersonate != "":
 		return nil, errors.New("as: not allowed, because the hub's controllers impersonate their own accounts")
-	case stored.Token == "" && len(stored.ClientCertificateData) == 0 && stored.Exec == nil:
+	case strings.ContainsFunc(strings.TrimSpace(stored.Token), unicode.IsControl):
+		return nil, errors.New("token: it holds a line break or another control character")
+	case strings.TrimSpace(stored.Token) == "" && len(stored.ClientCertificateData) == 0 && stored.Exec == nil:
 		return nil, errors.New("it has no token, client-certificate-data or exec")
 	}
 	exec, err := allowedExec(stored.Exec, allowedExecCommands)
