@@ -57,6 +57,9 @@ func (h *handler) Forget(shoot types.NamespacedName) { h.Registry.Disconnect(sho
 
 func (h *handler) Reconcile(ctx context.Context, shoot *fleet.Shoot) reconciler.Outcome {
 	key := client.ObjectKeyFromObject(shoot)
+	if accepted := shoot.AcceptedClusterID(); accepted != "" {
+		h.Registry.Retain(key, accepted)
+	}
 	endpoint, outcome := h.endpoint(ctx, shoot)
 	if !outcome.IsDone() {
 		leaving, err := pershoot.Leaving(ctx, h.Live, shoot)

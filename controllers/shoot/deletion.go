@@ -10,6 +10,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/log"
 
 	"github.com/trellis-hub/trellis/api/common"
 	fleet "github.com/trellis-hub/trellis/api/fleet/v1alpha1"
@@ -37,7 +38,7 @@ func (h *handler) Finalize(ctx context.Context, shoot *fleet.Shoot) reconciler.O
 	if outcome := h.awaitInstallations(ctx, key, reached); !outcome.IsDone() {
 		return outcome
 	}
-	granted, err := h.releaseAccess(ctx, key)
+	granted, err := h.releaseAccess(ctx, shoot)
 	if err != nil {
 		return reconciler.Failed("PlatformError", err)
 	}
@@ -72,15 +73,16 @@ func (h *handler) awaitInstallations(ctx context.Context, shoot types.Namespaced
 
 // releaseAccess deletes the controllers' own requests, and counts the requests that still have an account.
 // Those of people stay, and their controller revokes them.
-func (h *handler) releaseAccess(ctx context.Context, shoot types.NamespacedName) (granted int, err error) {
+func (h *handler) releaseAccess(ctx context.Context, shoot *fleet.Shoot) (granted int, err error) {
 	requests := &fleet.AccessRequestList{}
-	if err := h.Client.List(ctx, requests, index.ByShoot(shoot)); err != nil {
+	if err := h.Client.List(ctx, requests, index.ByShoot(client.ObjectKeyFromObject(shoot))); err != nil {
 		return 0, err
 	}
 	for i := range requests.Items {
 		request := &requests.Items[i]
 		_, own := request.Labels[fleet.LabelController]
-		if own || request.Status.Username != "" {
+		// A controller may make its request anew each time, which must not hold the Shoot for ever.
+		if request.Status.Username != "" || own && !request.CreationTimestamp.After(shoot.DeletionTimestamp.Time) {
 			granted++
 		}
 		if own && request.DeletionTimestamp.IsZero() {
@@ -105,13 +107,17 @@ func (h *handler) leaveCluster(ctx context.Context, shoot *fleet.Shoot, reached 
 		return reconciler.Proceed()
 	case reached.IsStalled():
 	case reached.Reason != reasonUnreachable:
-		return reconciler.Waiting("Connecting", "connecting, to remove the hub's accounts")
+		return reconciler.Waiting("Connecting", "connecting, to remove the hub's accounts; %s", abandonHint)
 	case grace > 0:
+		// After a long outage, the next attempt might come only after the grace.
+		h.Registry.Retry(client.ObjectKeyFromObject(shoot))
 		return reached.Within(grace)
 	}
 	if shoot.AcceptedClusterID() != "" {
-		h.Events.Eventf(shoot, nil, corev1.EventTypeWarning, "AccountsLeftBehind", "Delete",
-			"the hub's accounts were not removed; if the cluster still exists, delete its namespace %s", rootaccount.Namespace)
+		const message = "the hub's accounts were not removed; if the cluster still exists, delete its namespace " + rootaccount.Namespace
+		// A namespace that is being deleted takes no event.
+		log.FromContext(ctx).Info("AccountsLeftBehind", "message", message)
+		h.Events.Eventf(shoot, nil, corev1.EventTypeWarning, "AccountsLeftBehind", "Delete", message)
 	}
 	return reconciler.Proceed()
 }

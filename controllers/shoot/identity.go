@@ -74,7 +74,7 @@ func firstRegistered(accepting []fleet.Shoot, clusterID string, newcomer types.N
 var clusterReleased = predicate.And(
 	predicate.Predicate(predicate.Funcs{CreateFunc: func(event.CreateEvent) bool { return false }}),
 	reconciler.Changed(func(before, after *fleet.Shoot) bool {
-		return before.Status.ClusterID != "" && before.Status.ClusterID != after.Status.ClusterID
+		return before.AcceptedClusterID() != "" && before.AcceptedClusterID() != after.AcceptedClusterID()
 	}),
 )
 

@@ -91,8 +91,10 @@ func (l *link) engage(ctx context.Context, transport *transport) (*Connection, e
 	}()
 	select {
 	case err = <-engaged:
+	case <-ctx.Done():
+		err = ctx.Err()
 	case <-time.After(engageTimeout):
-		err = fmt.Errorf("its watches did not start within %s", engageTimeout)
+		err = fmt.Errorf("its watches did not start within %s; the credential must be allowed to list and watch ServiceAccounts and RBAC", engageTimeout)
 	}
 	if err != nil {
 		return nil, err

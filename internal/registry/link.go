@@ -29,6 +29,8 @@ type link struct {
 	endpoint  Endpoint
 	stop      context.CancelFunc
 	admission chan struct{}
+	// retry ends the wait between two sessions.
+	retry chan struct{}
 
 	mu          sync.Mutex
 	admitted    string
@@ -37,7 +39,7 @@ type link struct {
 }
 
 func newLink(registry *Registry, shoot types.NamespacedName, endpoint Endpoint, stop context.CancelFunc) *link {
-	return &link{registry: registry, shoot: shoot, endpoint: endpoint, stop: stop, admission: make(chan struct{}, 1)}
+	return &link{registry: registry, shoot: shoot, endpoint: endpoint, stop: stop, admission: make(chan struct{}, 1), retry: make(chan struct{}, 1)}
 }
 
 func (l *link) run(ctx context.Context) {
@@ -55,6 +57,7 @@ func (l *link) run(ctx context.Context) {
 		l.publish(Observation{Err: err}, nil)
 		select {
 		case <-ctx.Done():
+		case <-l.retry:
 		case <-time.After(reconnectPace.Wait(failures)):
 		}
 	}
@@ -105,13 +108,13 @@ func (l *link) session(ctx context.Context) error {
 
 func (l *link) publish(observation Observation, connection *Connection) {
 	l.mu.Lock()
-	changed := l.observation != observation
-	l.observation, l.connection = observation, connection
+	changed := !l.observation.equal(observation)
+	if l.connection = connection; changed {
+		l.observation = observation
+	}
 	l.mu.Unlock()
 	if changed {
-		for _, listener := range l.registry.listeners {
-			listener(l.shoot)
-		}
+		l.registry.notify(l.shoot)
 	}
 }
 

@@ -28,7 +28,7 @@ func (t *transport) probe(ctx context.Context) (Observation, error) {
 	if err != nil {
 		return Observation{}, err
 	}
-	info, err := fetch[version.Info](ctx, t.shared, t.host, "/version")
+	info, err := fetch[version.Info](ctx, t.shared, t.server, "/version")
 	if err != nil {
 		return Observation{}, err
 	}
@@ -48,7 +48,7 @@ func (t *transport) probeAgain(ctx context.Context, clusterID string) (Observati
 }
 
 func (t *transport) identify(ctx context.Context, via http.RoundTripper) (string, error) {
-	namespace, err := fetch[metav1.PartialObjectMetadata](ctx, via, t.host, "/api/v1/namespaces/"+metav1.NamespaceSystem)
+	namespace, err := fetch[metav1.PartialObjectMetadata](ctx, via, t.server, "/api/v1/namespaces/"+metav1.NamespaceSystem)
 	if err != nil {
 		return "", err
 	}
@@ -58,14 +58,10 @@ func (t *transport) identify(ctx context.Context, via http.RoundTripper) (string
 	return string(namespace.UID), nil
 }
 
-func fetch[T metav1.PartialObjectMetadata | version.Info](ctx context.Context, via http.RoundTripper, host, path string) (*T, error) {
+func fetch[T metav1.PartialObjectMetadata | version.Info](ctx context.Context, via http.RoundTripper, server *url.URL, path string) (*T, error) {
 	ctx, cancel := context.WithTimeout(ctx, probeTimeout)
 	defer cancel()
-	address, err := url.JoinPath(host, path)
-	if err != nil {
-		return nil, err
-	}
-	request, err := http.NewRequestWithContext(ctx, http.MethodGet, address, http.NoBody)
+	request, err := http.NewRequestWithContext(ctx, http.MethodGet, server.JoinPath(path).String(), http.NoBody)
 	if err != nil {
 		return nil, err
 	}
@@ -73,7 +69,7 @@ func fetch[T metav1.PartialObjectMetadata | version.Info](ctx context.Context, v
 	if err != nil {
 		return nil, err
 	}
-	defer response.Body.Close()
+	defer func() { _ = response.Body.Close() }()
 	switch response.StatusCode {
 	case http.StatusOK:
 	case http.StatusUnauthorized, http.StatusForbidden:

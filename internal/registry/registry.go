@@ -38,6 +38,10 @@ type Observation struct {
 	Engaged bool
 }
 
+func (o Observation) equal(other Observation) bool {
+	return sameFailure(o.Err, other.Err) && o.ClusterID == other.ClusterID && o.KubernetesVersion == other.KubernetesVersion && o.Engaged == other.Engaged
+}
+
 // Ownership says which shoots this replica may touch.
 type Ownership interface {
 	Owns(shoot types.NamespacedName) bool
@@ -99,9 +103,16 @@ func (r *Registry) Start(ctx context.Context, aware multicluster.Aware) error {
 	return nil
 }
 
-// OnObservation registers a function to call, before Start, when a shoot's observation changes.
+// OnObservation registers a function to call, before Start, when a shoot's
+// observation changes, or the cluster that it leads to is no longer claimed by another.
 func (r *Registry) OnObservation(listener func(shoot types.NamespacedName)) {
 	r.listeners = append(r.listeners, listener)
+}
+
+func (r *Registry) notify(shoot types.NamespacedName) {
+	for _, listener := range r.listeners {
+		listener(shoot)
+	}
 }
 
 // Connect keeps probing an endpoint for a shoot, and returns what is known so far.
@@ -141,6 +152,22 @@ func (r *Registry) Claim(shoot types.NamespacedName, clusterID string) types.Nam
 	return shoot
 }
 
+// Retain ends a shoot's claim on, and use of, any cluster but the given one.
+func (r *Registry) Retain(shoot types.NamespacedName, clusterID string) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.held[shoot] != clusterID {
+		r.release(shoot)
+	}
+}
+
+// Retry makes a shoot that is not connected try again now.
+func (r *Registry) Retry(shoot types.NamespacedName) {
+	if l := r.link(shoot); l != nil {
+		signal(l.retry)
+	}
+}
+
 // Holder returns the shoot that has claimed a cluster.
 func (r *Registry) Holder(clusterID string) (types.NamespacedName, bool) {
 	r.mu.Lock()
@@ -172,8 +199,19 @@ func (r *Registry) disconnect(shoot types.NamespacedName) {
 }
 
 func (r *Registry) release(shoot types.NamespacedName) {
-	delete(r.holders, r.held[shoot])
+	clusterID, held := r.held[shoot]
+	if !held {
+		return
+	}
+	delete(r.holders, clusterID)
 	delete(r.held, shoot)
+	for key, l := range r.links {
+		if key == shoot {
+			l.admit("")
+		} else if l.observed().ClusterID == clusterID {
+			r.notify(key)
+		}
+	}
 }
 
 // fence disconnects the shoots that this replica has lost.

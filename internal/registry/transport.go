@@ -3,11 +3,12 @@ package registry
 import (
 	"context"
 	"crypto/tls"
+	"errors"
 	"fmt"
 	"io"
 	"net"
 	"net/http"
-	"strings"
+	"net/url"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -26,14 +27,17 @@ const (
 	userAgent        = "trellis"
 )
 
-var errResponseTooLarge = fmt.Errorf("the shoot's response is over %d MiB", maxResponseBytes>>20)
+var (
+	errResponseTooLarge = fmt.Errorf("the shoot's response is over %d MiB", maxResponseBytes>>20)
+	errElsewhere        = errors.New("the hub follows no redirect to another server")
+)
 
 // transport carries all requests to one shoot, gives each a deadline and a size
 // cap, and fails them all once its context ends. That is the fence, because
 // Helm goes on writing after its own context has ended.
 type transport struct {
 	lifetime context.Context
-	host     string
+	server   *url.URL
 	shared   http.RoundTripper
 	// separate opens a connection for each request, to look at the endpoint before shared dials it again.
 	separate http.RoundTripper
@@ -45,6 +49,10 @@ type transport struct {
 }
 
 func newTransport(lifetime context.Context, config *rest.Config) (*transport, error) {
+	server, _, err := rest.DefaultServerUrlFor(config)
+	if err != nil {
+		return nil, err
+	}
 	settings, err := config.TransportConfig()
 	if err != nil {
 		return nil, err
@@ -62,11 +70,15 @@ func newTransport(lifetime context.Context, config *rest.Config) (*transport, er
 		dial = config.Dial
 	}
 
-	t := &transport{lifetime: lifetime, host: config.Host, doubt: make(chan struct{}, 1)}
+	t := &transport{lifetime: lifetime, server: server, doubt: make(chan struct{}, 1)}
 	build := func(base *http.Transport) (http.RoundTripper, error) {
 		base.Proxy, base.TLSClientConfig, base.TLSHandshakeTimeout = config.Proxy, tlsConfig.Clone(), dialTimeout
 		base.MaxResponseHeaderBytes = 1 << 20
-		return clienttransport.HTTPWrappersForConfig(settings, utilnet.SetTransportDefaults(base))
+		wrapped, err := clienttransport.HTTPWrappersForConfig(settings, utilnet.SetTransportDefaults(base))
+		if config.ExecProvider != nil {
+			wrapped = abandoning{wrapped}
+		}
+		return wrapped, err
 	}
 	if t.shared, err = build(&http.Transport{DialContext: t.guarded(dial), MaxIdleConnsPerHost: 25}); err != nil {
 		return nil, err
@@ -79,7 +91,7 @@ func newTransport(lifetime context.Context, config *rest.Config) (*transport, er
 
 func (t *transport) config() *rest.Config {
 	// The server's priority and fairness does the limiting.
-	return &rest.Config{Host: t.host, Transport: t, QPS: -1, UserAgent: userAgent, WarningHandler: rest.NoWarnings{}}
+	return &rest.Config{Host: t.server.String(), Transport: t, QPS: -1, UserAgent: userAgent, WarningHandler: rest.NoWarnings{}}
 }
 
 // pin makes the transport refuse to dial again if its endpoint has come to lead to another cluster.
@@ -89,7 +101,8 @@ type dialFunc = func(ctx context.Context, network, address string) (net.Conn, er
 
 func (t *transport) guarded(dial dialFunc) dialFunc {
 	return func(ctx context.Context, network, address string) (net.Conn, error) {
-		if pinned := t.clusterID.Load(); pinned != nil && t.open.Load() == 0 {
+		// Also while other connections are open: they outlive a change of DNS or of a load balancer.
+		if pinned := t.clusterID.Load(); pinned != nil {
 			found, err := t.identify(t.lifetime, t.separate)
 			if err != nil {
 				return nil, err
@@ -127,8 +140,11 @@ func (c *trackedConn) Close() error {
 
 // RoundTrip implements http.RoundTripper.
 func (t *transport) RoundTrip(request *http.Request) (*http.Response, error) {
-	if t.lifetime.Err() != nil {
-		return nil, ErrNotConnected
+	if err := t.refuses(request); err != nil {
+		if request.Body != nil {
+			_ = request.Body.Close()
+		}
+		return nil, err
 	}
 	ctx, cancel := context.WithCancel(request.Context())
 	deadline := time.AfterFunc(requestTimeout, cancel)
@@ -147,12 +163,23 @@ func (t *transport) RoundTrip(request *http.Request) (*http.Response, error) {
 	if response.StatusCode == http.StatusUnauthorized {
 		signal(t.doubt)
 	}
-	if strings.Contains(request.URL.RawQuery, "watch=true") {
+	if request.URL.Query().Get("watch") == "true" {
 		// The server ends a watch; a dead peer is found by the probe.
 		deadline.Stop()
 	}
 	response.Body = &cappedBody{ReadCloser: response.Body, left: maxResponseBytes, release: release}
 	return response, nil
+}
+
+func (t *transport) refuses(request *http.Request) error {
+	switch {
+	case t.lifetime.Err() != nil:
+		return ErrNotConnected
+	case request.URL.Scheme != t.server.Scheme || request.URL.Host != t.server.Host:
+		// Or a shoot could make the hub call any address, with the root token.
+		return errElsewhere
+	}
+	return nil
 }
 
 type cappedBody struct {
@@ -162,11 +189,10 @@ type cappedBody struct {
 }
 
 func (b *cappedBody) Read(p []byte) (int, error) {
-	if b.left < 0 {
+	n, err := b.ReadCloser.Read(p)
+	if b.left -= n; b.left < 0 {
 		return 0, errResponseTooLarge
 	}
-	n, err := b.ReadCloser.Read(p)
-	b.left -= n
 	return n, err
 }
 
