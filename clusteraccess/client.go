@@ -23,6 +23,7 @@ type session struct {
 
 // Client returns the client for a shoot, or an error that wraps ErrNotReady. It is the same client
 // from call to call, reads straight from the shoot, and picks up each renewed token by itself.
+// Only a shoot whose address has changed gets a new one, so call Client on every pass.
 func (m *Manager) Client(ctx context.Context, shoot types.NamespacedName) (client.Client, error) {
 	s, err := m.session(ctx, shoot)
 	if err != nil {
@@ -95,11 +96,18 @@ func (m *Manager) withToken(ctx context.Context, request *fleet.AccessRequest, k
 	if request.Status.SecretRef == nil {
 		return nil, fmt.Errorf("%w: AccessRequest %s names no Secret", ErrNotReady, request.Name)
 	}
-	if known != nil && !known.token.moved(ctx) {
+	if known != nil && !known.token.moved(ctx, request.ResourceVersion) {
 		return known, nil
 	}
-	token := &secretToken{platform: m.platform, secret: types.NamespacedName{Namespace: request.Namespace, Name: request.Status.SecretRef.Name}}
+	token := &secretToken{
+		platform:       m.platform,
+		secret:         types.NamespacedName{Namespace: request.Namespace, Name: request.Status.SecretRef.Name},
+		requestVersion: request.ResourceVersion,
+	}
 	config, err := token.config(ctx)
+	if apierrors.IsNotFound(err) {
+		return nil, fmt.Errorf("%w: %w", ErrNotReady, err)
+	}
 	if err != nil {
 		return nil, err
 	}

@@ -112,7 +112,10 @@ func (m *Manager) Reconcile(ctx context.Context, shoot types.NamespacedName, rig
 		err = client.IgnoreAlreadyExists(m.platform.Create(ctx, request))
 	case err == nil && request.DeletionTimestamp.IsZero() && !equality.Semantic.DeepEqual(request.Spec, spec):
 		request.Spec = *spec.DeepCopy()
-		err = m.platform.Update(ctx, request)
+		if err = m.platform.Update(ctx, request); apierrors.IsConflict(err) {
+			// The request has changed since it was read, and the caller's watch or requeue brings it back.
+			return pending(request), nil
+		}
 	}
 	if err != nil {
 		return Result{}, fmt.Errorf("AccessRequest %s: %w", key, err)
@@ -123,9 +126,13 @@ func (m *Manager) Reconcile(ctx context.Context, shoot types.NamespacedName, rig
 func resultOf(request *fleet.AccessRequest) Result {
 	ready := request.Status.Current(common.ConditionReady, request.Generation)
 	if ready == nil {
-		return Result{Reason: "Pending", Message: "waiting for the hub to answer AccessRequest " + request.Name}
+		return pending(request)
 	}
 	return Result{Ready: ready.Status == metav1.ConditionTrue, Reason: ready.Reason, Message: ready.Message}
+}
+
+func pending(request *fleet.AccessRequest) Result {
+	return Result{Reason: "Pending", Message: "waiting for the hub to answer AccessRequest " + request.Name}
 }
 
 // ReconcileDelete gives up the rights on a shoot, and reports whether they are gone.

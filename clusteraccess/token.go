@@ -19,8 +19,12 @@ import (
 	fleet "github.com/trellis-hub/trellis/api/fleet/v1alpha1"
 )
 
-// The hub renews a token with at least five minutes to spare.
-const rereadAfter = time.Minute
+const (
+	// The hub renews a token with at least five minutes to spare.
+	rereadAfter = time.Minute
+	// Requests to the shoot wait for a read, so a platform that hangs must not hold them for long.
+	readTimeout = 5 * time.Second
+)
 
 // secretToken follows the token in an AccessRequest's Secret.
 type secretToken struct {
@@ -31,6 +35,8 @@ type secretToken struct {
 	token         string
 	readAt        time.Time
 	first, latest clientcmdapi.Cluster
+	// requestVersion is the AccessRequest's, which changes with each renewal.
+	requestVersion string
 }
 
 // config reads the Secret for the first time.
@@ -38,7 +44,6 @@ func (s *secretToken) config(ctx context.Context) (*rest.Config, error) {
 	if err := s.read(ctx); err != nil {
 		return nil, err
 	}
-	s.first = s.latest
 	config, err := clientcmd.NewDefaultClientConfig(clientcmdapi.Config{}, &clientcmd.ConfigOverrides{ClusterInfo: s.first}).ClientConfig()
 	if err != nil {
 		return nil, fmt.Errorf("kubeconfig in Secret %s: %w", s.secret, err)
@@ -50,13 +55,16 @@ func (s *secretToken) config(ctx context.Context) (*rest.Config, error) {
 
 // read takes only a server and a token, so that the Secret cannot name a file or a program.
 func (s *secretToken) read(ctx context.Context) error {
+	ctx, cancel := context.WithTimeout(ctx, readTimeout)
+	defer cancel()
 	secret := &corev1.Secret{}
 	if err := s.platform.Get(ctx, s.secret, secret); err != nil {
 		return fmt.Errorf("reading Secret %s: %w", s.secret, err)
 	}
 	stored, err := clientcmd.Load(secret.Data[fleet.KubeconfigKey])
 	if err != nil {
-		return fmt.Errorf("kubeconfig in Secret %s: %w", s.secret, err)
+		// The library's error may quote the token.
+		return fmt.Errorf("the key %s of Secret %s is not a kubeconfig", fleet.KubeconfigKey, s.secret)
 	}
 	current := stored.Contexts[stored.CurrentContext]
 	if current == nil || stored.Clusters[current.Cluster] == nil || stored.AuthInfos[current.AuthInfo] == nil {
@@ -70,7 +78,13 @@ func (s *secretToken) read(ctx context.Context) error {
 		InsecureSkipTLSVerify:    cluster.InsecureSkipTLSVerify,
 		ProxyURL:                 cluster.ProxyURL,
 	}
-	s.token, s.readAt = stored.AuthInfos[current.AuthInfo].Token, time.Now()
+	if s.readAt.IsZero() {
+		s.first = s.latest
+	}
+	// One server's token is never sent to another.
+	if s.readAt = time.Now(); reflect.DeepEqual(s.first, s.latest) {
+		s.token = stored.AuthInfos[current.AuthInfo].Token
+	}
 	return nil
 }
 
@@ -88,10 +102,13 @@ func (s *secretToken) current(ctx context.Context, refused string) string {
 }
 
 // moved reports whether the Secret now names another endpoint.
-func (s *secretToken) moved(ctx context.Context) bool {
+func (s *secretToken) moved(ctx context.Context, requestVersion string) bool {
 	s.current(ctx, "")
 	s.mu.Lock()
 	defer s.mu.Unlock()
+	if s.requestVersion != requestVersion && s.read(ctx) == nil {
+		s.requestVersion = requestVersion
+	}
 	return !reflect.DeepEqual(s.first, s.latest)
 }
 
@@ -101,10 +118,11 @@ type authorizer struct {
 }
 
 // RoundTrip sends a refused request once more if there is a newer token.
+// That includes 403: a deleted account has no rights at once, but is still recognised for some seconds.
 func (a *authorizer) RoundTrip(request *http.Request) (*http.Response, error) {
 	token := a.tokens.current(request.Context(), "")
 	response, err := a.next.RoundTrip(bearing(request, token))
-	if err != nil || response.StatusCode != http.StatusUnauthorized {
+	if err != nil || response.StatusCode != http.StatusUnauthorized && response.StatusCode != http.StatusForbidden {
 		return response, err
 	}
 	renewed := a.tokens.current(request.Context(), token)

@@ -2,6 +2,7 @@
 package accessrequest
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"strings"
@@ -84,8 +85,12 @@ func (h *handler) Reconcile(ctx context.Context, request *fleet.AccessRequest) r
 		return h.end(ctx, request, target, reconciler.Stalled(fleet.ReasonExpired, "access ended at %s; make a new request", expiry.UTC().Format(time.RFC3339)))
 	case target.Shoot == nil:
 		return h.end(ctx, request, target, target.Unavailable())
-	case target.Terminating() && request.Labels[fleet.LabelController] == "":
-		return h.end(ctx, request, target, reconciler.Stalled(reasonShootDeleted, "Shoot %s is being deleted", target.Key))
+	case target.Terminating():
+		if needed, err := h.neededForTeardown(ctx, request, target); err != nil {
+			return reconciler.Failed("PlatformError", err)
+		} else if !needed {
+			return h.end(ctx, request, target, reconciler.Stalled(reasonShootDeleted, "Shoot %s is being deleted", target.Key))
+		}
 	}
 	outcome := h.grant(ctx, request, target)
 	if expiry != nil {
@@ -107,7 +112,8 @@ func (h *handler) Finalize(ctx context.Context, request *fleet.AccessRequest) re
 	return h.end(ctx, request, target, reconciler.Proceed())
 }
 
-// neededForTeardown keeps a controller's access until last, when a namespace's deletion takes everything at once.
+// neededForTeardown keeps a controller's access to a leaving Shoot until the installations are gone,
+// even when a namespace's deletion takes everything at once.
 func (h *handler) neededForTeardown(ctx context.Context, request *fleet.AccessRequest, target pershoot.Target) (bool, error) {
 	if target.GivenUp() || request.Labels[fleet.LabelController] == "" {
 		return false, nil
@@ -119,16 +125,23 @@ func (h *handler) neededForTeardown(ctx context.Context, request *fleet.AccessRe
 	return pershoot.Leaving(ctx, h.live, target.Shoot)
 }
 
-// recordLifetime stores the creation time, which a restore would otherwise reset, and derives the expiry.
+// recordLifetime stores the creation time and the UID, which a restore would otherwise reset, and derives the expiry.
 func (h *handler) recordLifetime(ctx context.Context, request *fleet.AccessRequest) error {
 	created := request.CreationTimestamp.Time
 	if recorded, err := time.Parse(time.RFC3339, request.Annotations[fleet.AnnotationCreatedAt]); err == nil && recorded.Before(created) {
 		created = recorded
 	}
 	if request.Spec.TTL != nil {
-		request.Status.ExpiresAt = &metav1.Time{Time: created.Add(request.Spec.TTL.Duration).Truncate(time.Second)}
+		// Status stands in where a tool has replaced the annotations: an expiry never moves later.
+		expiry := &metav1.Time{Time: created.Add(request.Spec.TTL.Duration).Truncate(time.Second)}
+		if !request.Status.ExpiresAt.Before(expiry) {
+			request.Status.ExpiresAt = expiry
+		}
 	}
-	return reconciler.Annotate(ctx, h.client, request, fleet.AnnotationCreatedAt, created.UTC().Format(time.RFC3339))
+	return reconciler.AnnotateAll(ctx, h.client, request, map[string]string{
+		fleet.AnnotationCreatedAt:    created.UTC().Format(time.RFC3339),
+		accounts.AnnotationAccountID: cmp.Or(request.Annotations[accounts.AnnotationAccountID], string(request.UID)),
+	})
 }
 
 func (h *handler) grant(ctx context.Context, request *fleet.AccessRequest, target pershoot.Target) reconciler.Outcome {
@@ -169,11 +182,13 @@ func (h *handler) end(ctx context.Context, request *fleet.AccessRequest, target 
 	if err := h.deleteToken(ctx, request); err != nil {
 		return reconciler.Failed("PlatformError", err)
 	}
-	// Nothing is granted before the annotation is there, and Expired is reported only after revocation.
-	ready := meta.FindStatusCondition(request.Status.Conditions, common.ConditionReady)
-	alreadyRevoked := request.Annotations[fleet.AnnotationCreatedAt] == "" || isRevoked(request, ready)
-	switch {
-	case alreadyRevoked || target.Shoot == nil:
+	switch revoked := hasNoAccount(request); {
+	case revoked && target.Connection != nil:
+		// The request may have ended while its Shoot was abandoned or not registered.
+		if err := accounts.NewGrant(request, target.Connection.Labels()).Sweep(ctx, target.Connection); err != nil && !target.GivenUp() {
+			return reconciler.Failed("RevocationFailed", err)
+		}
+	case revoked || target.Shoot == nil:
 	case target.Connection != nil:
 		if err := accounts.NewGrant(request, target.Connection.Labels()).Revoke(ctx, target.Connection); err != nil && !target.GivenUp() {
 			return reconciler.Failed("RevocationFailed", err)
@@ -187,6 +202,9 @@ func (h *handler) end(ctx context.Context, request *fleet.AccessRequest, target 
 	return ended
 }
 
-func isRevoked(request *fleet.AccessRequest, ready *metav1.Condition) bool {
-	return ready != nil && request.Status.Username == "" && (ready.Reason == fleet.ReasonExpired || ready.Reason == reasonShootDeleted)
+// hasNoAccount relies on this: nothing is granted before the annotation is there, and an end is reported only after revocation.
+func hasNoAccount(request *fleet.AccessRequest) bool {
+	ready := meta.FindStatusCondition(request.Status.Conditions, common.ConditionReady)
+	ended := ready != nil && (ready.Reason == fleet.ReasonExpired || ready.Reason == reasonShootDeleted)
+	return request.Status.Username == "" && (ended || request.Annotations[fleet.AnnotationCreatedAt] == "")
 }

@@ -47,13 +47,22 @@ func tokenLifetime(now time.Time, accessEnds *metav1.Time) time.Duration {
 	return min(max(accessEnds.Sub(now)+time.Second, shortestToken), longestToken)
 }
 
+// tokenExpiry is a token's end by the hub's clock, which the shoot's need not agree with.
+func tokenExpiry(issued time.Time, token *authenticationv1.TokenRequest) time.Time {
+	shootNow := issued
+	if !token.CreationTimestamp.IsZero() {
+		shootNow = token.CreationTimestamp.Time
+	}
+	// No answer of a shoot may cause a stream of renewals.
+	return issued.Add(max(token.Status.ExpirationTimestamp.Sub(shootNow), time.Minute)).Truncate(time.Second)
+}
+
 // renewalTime is half way through a token's real life, unless it outlasts the access.
 func renewalTime(issued, expires time.Time, accessEnds *metav1.Time) time.Time {
 	if accessEnds != nil && !expires.Before(accessEnds.Time) {
 		return expires
 	}
-	// A shoot whose clock is far behind must not cause a stream of renewals.
-	return issued.Add(max(expires.Sub(issued)/2, time.Minute))
+	return issued.Add(expires.Sub(issued) / 2)
 }
 
 func secretKey(request *fleet.AccessRequest) types.NamespacedName {
@@ -89,7 +98,10 @@ func (h *handler) ensureToken(ctx context.Context, request *fleet.AccessRequest,
 		expires, _ := time.Parse(time.RFC3339, secret.Annotations[annotationExpiresAt])
 		// A time that does not parse is zero, and so is due.
 		renewAt, _ := time.Parse(time.RFC3339, secret.Annotations[fleet.AnnotationRenewAt])
-		if now := time.Now(); now.Before(renewAt) && now.Before(expires) {
+		if expires.Before(renewAt) {
+			renewAt = expires
+		}
+		if time.Now().Before(renewAt) {
 			report(expires)
 			return renewAt, nil
 		}
@@ -106,7 +118,7 @@ func (h *handler) ensureToken(ctx context.Context, request *fleet.AccessRequest,
 	if err != nil {
 		return time.Time{}, err
 	}
-	expires := token.Status.ExpirationTimestamp.Time
+	expires := tokenExpiry(issued, token)
 	renewAt := renewalTime(issued, expires, request.Status.ExpiresAt)
 	err = h.client.Apply(ctx, corev1ac.Secret(key.Name, key.Namespace).
 		WithAnnotations(map[string]string{

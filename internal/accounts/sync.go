@@ -1,6 +1,7 @@
 package accounts
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -68,7 +69,12 @@ func (g *Grant) ensure(ctx context.Context, shoot *registry.Connection, wanted c
 			return nil, err
 		}
 	case correct(live, wanted):
-		return live, shoot.GetClient().Update(ctx, live)
+		err := shoot.GetClient().Update(ctx, live)
+		if apierrors.IsInvalid(err) {
+			// The rules that were asked for earlier must not stay in force.
+			err = cmp.Or(client.IgnoreNotFound(shoot.GetClient().Delete(ctx, live)), err)
+		}
+		return live, err
 	default:
 		return live, nil
 	}
@@ -162,6 +168,11 @@ func (g *Grant) Revoke(ctx context.Context, shoot *registry.Connection) error {
 		}
 	}
 	return remove(ctx, shoot, shoot.GetAPIReader(), requestLabels(g.request), everything)
+}
+
+// Sweep deletes what the cache still shows of a request that has ended. When there is nothing, it makes no request.
+func (g *Grant) Sweep(ctx context.Context, shoot *registry.Connection) error {
+	return remove(ctx, shoot, shoot.GetClient(), requestLabels(g.request), everything)
 }
 
 // RevokeAll deletes the accounts and RBAC of every request for a shoot.
