@@ -1,0 +1,144 @@
+//go:build e2e
+
+package e2e
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/trellis-hub/trellis/e2e/harness"
+	"github.com/trellis-hub/trellis/internal/sandbox/process"
+	"github.com/trellis-hub/trellis/internal/sandbox/sandboxtest"
+)
+
+// startSandboxCommand returns once `trellis sandbox` has printed that it is ready.
+func startSandboxCommand(t *testing.T, dir string, flags ...string) *process.Process {
+	t.Helper()
+	group, err := process.NewGroup()
+	harness.Check(t, err)
+	t.Cleanup(group.Close)
+	output := filepath.Join(t.TempDir(), "output")
+	p, err := group.Start("sandbox", exec.Command(harness.Binary(t), append([]string{"sandbox", "--dir", dir, "--shoots", "1"}, flags...)...), output)
+	harness.Check(t, err)
+	harness.Eventually(t, func() error {
+		select {
+		case <-p.Done():
+			t.Fatal(p.ExitError())
+		default:
+		}
+		text, err := os.ReadFile(output)
+		if err == nil && !strings.Contains("\n"+string(text), "\nsandbox ready\n") {
+			return fmt.Errorf("it has printed only:\n%s", text)
+		}
+		return err
+	})
+	return p
+}
+
+// processesUsing returns the command lines that name a folder.
+func processesUsing(t *testing.T, dir string) (lines []string) {
+	t.Helper()
+	for line := range strings.Lines(harness.Run(t, harness.Command{Path: "ps", Args: []string{"-A", "-ww", "-o", "args="}}).Must(t).Stdout) {
+		if strings.Contains(line, dir) {
+			lines = append(lines, line)
+		}
+	}
+	return lines
+}
+
+func TestSandboxCommand(t *testing.T) {
+	t.Parallel()
+	dir := filepath.Join(t.TempDir(), "sandbox")
+	on := func(t *testing.T, program, kubeconfig string, args ...string) harness.Result {
+		env := []string{"KUBECONFIG=" + filepath.Join(dir, kubeconfig), "KUBECACHEDIR=" + t.TempDir()}
+		return harness.Run(t, harness.Command{Path: program, Args: args, Env: env})
+	}
+	trellis := func(t *testing.T, args ...string) harness.Result {
+		return on(t, harness.Binary(t), "platform.kubeconfig", args...)
+	}
+	kubectl := sandboxtest.Kubectl(t)
+	deploymentUID := func(t *testing.T) string {
+		return on(t, kubectl, "shoots/shoot-1.kubeconfig", "get", "deployment", "hello", "-n", "hello", "-o", "jsonpath={.metadata.uid}").Must(t).Stdout
+	}
+	var uid string
+
+	harness.Step(t, "it refuses a folder that it did not make", func(t *testing.T) {
+		file := harness.WriteFile(t, "thesis.tex", "mine")
+		harness.Run(t, harness.Command{Path: harness.Binary(t), Args: []string{"sandbox", "--dir", filepath.Dir(file)}}).MustFail(t, filepath.Dir(file))
+		if entries, err := os.ReadDir(filepath.Dir(file)); err != nil || len(entries) != 1 {
+			t.Errorf("the folder now has %v (error: %v)", entries, err)
+		}
+	})
+	harness.Step(t, "--bare gives clusters only, and SIGTERM ends them", func(t *testing.T) {
+		p := startSandboxCommand(t, dir, "--bare")
+		identities := map[string]bool{}
+		for _, kubeconfig := range []string{"platform.kubeconfig", "onboarding.kubeconfig", "shoots/shoot-1.kubeconfig"} {
+			identities[on(t, kubectl, kubeconfig, "get", "namespace", "kube-system", "-o", "jsonpath={.metadata.uid}").Must(t).Stdout] = true
+		}
+		if len(identities) != 3 {
+			t.Errorf("the kubeconfigs lead to %v, want three clusters", identities)
+		}
+		trellis(t, "status").MustFail(t, "does not have Trellis's CRDs")
+		p.Terminate(time.Minute)
+		harness.Check(t, p.Wait(t.Context()))
+		if left := processesUsing(t, dir); len(left) > 0 {
+			t.Errorf("left running: %v", left)
+		}
+	})
+	harness.Step(t, "it is ready when its shoots are, and SIGKILL leaves nothing", func(t *testing.T) {
+		p := startSandboxCommand(t, dir)
+		var status struct {
+			Ready  bool
+			Shoots []struct{ Name, State, KubernetesVersion string }
+		}
+		harness.Check(t, json.Unmarshal([]byte(trellis(t, "status", "-o", "json").Must(t).Stdout), &status))
+		if !status.Ready || len(status.Shoots) != 1 || status.Shoots[0].Name != "shoot-1" || status.Shoots[0].KubernetesVersion == "" {
+			t.Errorf("status is %+v", status)
+		}
+		trellis(t, "install", "hello", exampleChartPath, "--wait", "--timeout", "2m").Must(t)
+		harness.Contains(t, trellis(t, "status").Must(t).Stdout, "shoot-1", "env=prod", "hello", "1/1")
+		uid = deploymentUID(t)
+		trellis(t, "sandbox", "--dir", dir).MustFail(t, dir)
+
+		if running := processesUsing(t, dir); len(running) < 4 {
+			t.Fatalf("ps does not show the servers: %v", running)
+		}
+		p.Kill()
+		harness.Eventually(t, func() error {
+			if left := processesUsing(t, dir); len(left) > 0 {
+				return errors.New("left running: " + strings.Join(left, ""))
+			}
+			return nil
+		})
+	})
+	harness.Step(t, "it resumes", func(t *testing.T) {
+		p := startSandboxCommand(t, dir)
+		trellis(t, "install", "hello", exampleChartPath, "--set", "message=resumed", "--wait", "--timeout", "2m").Must(t)
+		if now := deploymentUID(t); now != uid {
+			t.Errorf("the Deployment's UID was %s and is %s", uid, now)
+		}
+		p.Terminate(time.Minute)
+		harness.Check(t, p.Wait(t.Context()))
+	})
+}
+
+func TestVersionCommand(t *testing.T) {
+	t.Parallel()
+	version := func(args ...string) string {
+		return harness.Run(t, harness.Command{Path: harness.Binary(t), Args: append([]string{"version"}, args...)}).Must(t).Stdout
+	}
+	var info struct{ Version, Platform string }
+	harness.Check(t, json.Unmarshal([]byte(version("-o", "json")), &info))
+	if info.Version == "" || info.Platform != runtime.GOOS+"/"+runtime.GOARCH {
+		t.Errorf("the version is %+v", info)
+	}
+	harness.Contains(t, version(), "trellis "+info.Version)
+}
