@@ -28,7 +28,9 @@ lint:
 	$(GOLANGCI_LINT) run
 
 generate:
-	$(TOOL) controller-gen object crd paths=./api/... output:crd:dir=internal/crds
+	$(TOOL) controller-gen object paths=./api/...
+	$(TOOL) controller-gen crd paths=./api/fleet/... paths=./api/install/... output:crd:dir=internal/crds
+	$(TOOL) controller-gen crd paths=./api/extensions/... output:crd:dir=internal/crds/shoot
 
 bench: build
 	go run ./hack/bench $(BENCHFLAGS)

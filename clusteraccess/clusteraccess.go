@@ -49,12 +49,16 @@ type Options struct {
 type Rights struct {
 	RoleRefs    []fleet.RoleReference
 	Permissions []fleet.Permission
+	// CreateNamespaces lists those of their namespaces that the hub makes if the shoot lacks them.
+	CreateNamespaces []string
 }
 
 // Result says how far access has come.
 type Result struct {
 	// Ready means that the account has exactly the rights last asked for.
 	Ready bool
+	// Stalled means that it will not be without help, as for a role that the shoot lacks.
+	Stalled bool
 	// Reason and Message say what is awaited if it is not.
 	Reason, Message string
 }
@@ -93,10 +97,11 @@ func (m *Manager) RequestKey(shoot types.NamespacedName) types.NamespacedName {
 func (m *Manager) Reconcile(ctx context.Context, shoot types.NamespacedName, rights Rights) (Result, error) {
 	key := m.RequestKey(shoot)
 	spec := fleet.AccessRequestSpec{
-		ShootRef:    common.Reference{Name: shoot.Name},
-		RoleRefs:    rights.RoleRefs,
-		Permissions: rights.Permissions,
-		Credential:  fleet.CredentialToken,
+		ShootRef:         common.Reference{Name: shoot.Name},
+		RoleRefs:         rights.RoleRefs,
+		Permissions:      rights.Permissions,
+		CreateNamespaces: rights.CreateNamespaces,
+		Credential:       fleet.CredentialToken,
 	}
 	if m.options.Registry != nil {
 		spec.Credential = fleet.CredentialImpersonation
@@ -128,7 +133,12 @@ func resultOf(request *fleet.AccessRequest) Result {
 	if ready == nil {
 		return pending(request)
 	}
-	return Result{Ready: ready.Status == metav1.ConditionTrue, Reason: ready.Reason, Message: ready.Message}
+	return Result{
+		Ready:   ready.Status == metav1.ConditionTrue,
+		Stalled: request.Status.IsTrue(common.ConditionStalled, request.Generation),
+		Reason:  ready.Reason,
+		Message: ready.Message,
+	}
 }
 
 func pending(request *fleet.AccessRequest) Result {

@@ -3,18 +3,45 @@ package hub
 import (
 	"context"
 	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
 
 	"github.com/trellis-hub/trellis/api/common"
 	"github.com/trellis-hub/trellis/controllers/accessrequest"
+	"github.com/trellis-hub/trellis/controllers/backup"
 	"github.com/trellis-hub/trellis/controllers/demand"
 	"github.com/trellis-hub/trellis/controllers/deployment"
+	"github.com/trellis-hub/trellis/controllers/extension"
 	"github.com/trellis-hub/trellis/controllers/installation"
 	"github.com/trellis-hub/trellis/controllers/rollout"
 	"github.com/trellis-hub/trellis/controllers/shoot"
 	"github.com/trellis-hub/trellis/internal/chartstore"
+	"github.com/trellis-hub/trellis/internal/delivery"
 	"github.com/trellis-hub/trellis/internal/inputs"
 	"github.com/trellis-hub/trellis/internal/referenced"
 )
+
+const maxWorkers = 4096
+
+// withDefaultWorkers gives many to the controllers whose passes mostly wait for shoots or chart servers.
+func withDefaultWorkers(configured map[string]int) (map[string]int, error) {
+	workers := map[string]int{
+		"registry": 64, "access": 64, "installer": 64, "extension": 32, "backupbucket": 32, "backupentry": 32,
+		"deployment": 16, "demand": 8, "rollout": 4,
+	}
+	for name, count := range configured {
+		if _, known := workers[name]; !known {
+			return nil, fmt.Errorf("workers: there is no controller %q; there are %s", name, strings.Join(slices.Sorted(maps.Keys(workers)), ", "))
+		}
+		if count < 1 || count > maxWorkers {
+			return nil, fmt.Errorf("workers: %s=%d is not between 1 and %d", name, count, maxWorkers)
+		}
+		workers[name] = count
+	}
+	return workers, nil
+}
 
 func (m *managers) addControllers(ctx context.Context, config Config) error {
 	platform := m.shoot.GetLocalManager()
@@ -22,16 +49,23 @@ func (m *managers) addControllers(ctx context.Context, config Config) error {
 	if err != nil {
 		return err
 	}
+	courier, err := delivery.NewCourier(platform.GetClient(), m.registry, references)
+	if err != nil {
+		return err
+	}
 	charts := chartstore.New(platform.GetClient(), common.HubNamespace)
 	resolver := inputs.NewResolver(references)
+	workers := config.Workers
 
 	return errors.Join(
-		shoot.Setup(m.shoot, shoot.Options{Registry: m.registry, Referenced: references, AllowedExecCommands: config.AllowedExecCommands}),
-		accessrequest.Setup(m.shoot, accessrequest.Options{Registry: m.registry, Referenced: references}),
-		installation.Setup(m.shoot, installation.Options{Registry: m.registry, Inputs: resolver, Charts: charts}),
+		shoot.Setup(m.shoot, shoot.Options{Registry: m.registry, Referenced: references, AllowedExecCommands: config.AllowedExecCommands, Workers: workers["registry"]}),
+		accessrequest.Setup(m.shoot, accessrequest.Options{Registry: m.registry, Referenced: references, Workers: workers["access"]}),
+		installation.Setup(m.shoot, installation.Options{Registry: m.registry, Inputs: resolver, Charts: charts, Courier: courier, Workers: workers["installer"]}),
+		extension.Setup(m.shoot, extension.Options{Registry: m.registry, Courier: courier, Workers: workers["extension"]}),
+		backup.Setup(m.shoot, backup.Options{Registry: m.registry, Courier: courier, BucketWorkers: workers["backupbucket"], EntryWorkers: workers["backupentry"]}),
 
-		deployment.Setup(m.fleet, deployment.Options{Charts: charts, Referenced: references}),
-		demand.Setup(m.fleet),
-		rollout.Setup(m.fleet, rollout.Options{Inputs: resolver}),
+		deployment.Setup(m.fleet, deployment.Options{Charts: charts, Referenced: references, Workers: workers["deployment"]}),
+		demand.Setup(m.fleet, demand.Options{Workers: workers["demand"]}),
+		rollout.Setup(m.fleet, rollout.Options{Inputs: resolver, Workers: workers["rollout"]}),
 	)
 }

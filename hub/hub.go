@@ -36,6 +36,10 @@ type Config struct {
 	// SkipCRDs leaves the CRDs to somebody else.
 	SkipCRDs bool
 
+	// Workers sets how many objects a controller works on at once, by the controller's name: access,
+	// backupbucket, backupentry, demand, deployment, extension, installer, registry or rollout.
+	Workers map[string]int
+
 	// DisableLeaderElection is safe only if no other hub runs against the platform.
 	DisableLeaderElection bool
 	// Identity names this replica in the Lease, and is unique by default. A process that
@@ -54,6 +58,10 @@ func Run(ctx context.Context, config Config) error {
 	if config.Platform == nil {
 		return errors.New("hub.Config.Platform is required")
 	}
+	var err error
+	if config.Workers, err = withDefaultWorkers(config.Workers); err != nil {
+		return err
+	}
 	if config.Onboarding == nil {
 		config.Onboarding = config.Platform
 	}
@@ -62,7 +70,7 @@ func Run(ctx context.Context, config Config) error {
 	}
 	config.Platform, config.Onboarding = tuned(config.Platform), tuned(config.Onboarding)
 
-	err := run(logr.NewContext(ctx, config.Logger), config)
+	err = run(logr.NewContext(ctx, config.Logger), config)
 	if ctx.Err() != nil && errors.Is(err, ctx.Err()) {
 		return nil
 	}

@@ -5,6 +5,7 @@
 package common
 
 import (
+	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 )
@@ -69,6 +70,18 @@ type Reference struct {
 	// +kubebuilder:validation:MaxLength=253
 	// +kubebuilder:validation:Pattern=`^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$`
 	Name string `json:"name"`
+}
+
+// ProviderResult is what the hub brings back from an extension's controller.
+type ProviderResult struct {
+	// providerStatus is whatever the controller reports.
+	// +kubebuilder:validation:Type=object
+	// +optional
+	ProviderStatus *apiextensionsv1.JSON `json:"providerStatus,omitempty"`
+
+	// generatedSecretRef names a copy, in this namespace, of the Secret that the controller has made.
+	// +optional
+	GeneratedSecretRef *Reference `json:"generatedSecretRef,omitempty"`
 }
 
 // HasFlag reports whether an annotation is present with any value but "false".

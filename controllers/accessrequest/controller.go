@@ -34,10 +34,11 @@ const (
 
 const reasonShootDeleted = "ShootDeleted"
 
-// Options are the controller's dependencies.
+// Options are the controller's dependencies and settings.
 type Options struct {
 	Registry   *registry.Registry
 	Referenced *referenced.Reader
+	Workers    int
 }
 
 type handler struct {
@@ -59,7 +60,7 @@ func Setup(manager mcmanager.Manager, options Options) error {
 			}
 			return nil
 		}, accounts.Kinds()...),
-		c.Register(pershoot.Workers),
+		c.Register(options.Workers),
 	)
 }
 

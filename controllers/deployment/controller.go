@@ -22,16 +22,14 @@ import (
 	"github.com/trellis-hub/trellis/internal/referenced"
 )
 
-// A slow chart server holds a worker until its deadline.
-const workers = 16
-
 // revisionFormat must stay as it is, so that an upgrade of the hub makes no revision. New fields are omitted when empty.
 const revisionFormat = "revision/v1"
 
-// Options are the controller's dependencies.
+// Options are the controller's dependencies and settings.
 type Options struct {
 	Charts     *chartstore.Store
 	Referenced *referenced.Reader
+	Workers    int
 }
 
 type handler struct {
@@ -52,7 +50,7 @@ func Setup(fleetManager mcmanager.Manager, options Options) error {
 		return index.Keys(ctx, c.Client, &install.ControllerDeploymentList{}, index.ByResource(install.KindSecret, secret))
 	})
 	c.WatchBatched(&install.ControllerInstallation{}, pruneDelay, h.deploymentOfInstallation, revisionReleased)
-	return errors.Join(c.Register(workers), fleetManager.GetLocalManager().Add(manager.RunnableFunc(h.pruneCharts)))
+	return errors.Join(c.Register(options.Workers), fleetManager.GetLocalManager().Add(manager.RunnableFunc(h.pruneCharts)))
 }
 
 func deploymentOfRevision(_ context.Context, revision client.Object) []types.NamespacedName {
@@ -75,7 +73,7 @@ func (h *handler) Reconcile(ctx context.Context, deployment *install.ControllerD
 		return outcome
 	}
 
-	revision, err := h.ensureRevision(ctx, deployment, install.DeploymentRevisionSpec{Helm: helm, Resources: deployment.Spec.Resources})
+	revision, err := h.ensureRevision(ctx, deployment, install.DeploymentRevisionSpec{Helm: helm, Resources: deployment.Spec.Resources, Rights: deployment.Spec.Rights})
 	if err == nil {
 		err = h.pruneRevisions(ctx, deployment, revision)
 	}

@@ -10,10 +10,11 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	mcmanager "sigs.k8s.io/multicluster-runtime/pkg/manager"
 
-	fleet "github.com/trellis-hub/trellis/api/fleet/v1alpha1"
 	install "github.com/trellis-hub/trellis/api/install/v1alpha1"
 	"github.com/trellis-hub/trellis/clusteraccess"
 	"github.com/trellis-hub/trellis/internal/chartstore"
+	"github.com/trellis-hub/trellis/internal/delivery"
+	"github.com/trellis-hub/trellis/internal/demand"
 	"github.com/trellis-hub/trellis/internal/index"
 	"github.com/trellis-hub/trellis/internal/inputs"
 	"github.com/trellis-hub/trellis/internal/pershoot"
@@ -28,38 +29,42 @@ const name = "installer"
 // Most of an action's time is spent waiting for the shoot.
 const actionsPerCore = 8
 
-// Options are the controller's dependencies.
+// Options are the controller's dependencies and settings.
 type Options struct {
 	Registry *registry.Registry
 	Inputs   *inputs.Resolver
 	Charts   *chartstore.Store
+	Courier  *delivery.Courier
+	Workers  int
 }
 
 type handler struct {
 	Options
 	*reconciler.Controller
-	access *clusteraccess.Manager
-	engine *release.Engine
+	installer, observer *clusteraccess.Manager
+	writers             *pershoot.Sessions[*writer]
+	views               *pershoot.Sessions[*view]
+	engine              *release.Engine
 
-	mu       sync.Mutex
-	sessions map[types.NamespacedName]*session
-	slots    map[types.NamespacedName]*slot
+	mu    sync.Mutex
+	slots map[types.NamespacedName]*slot
 }
 
 // Setup adds the controller to the shoot manager.
-func Setup(manager mcmanager.Manager, options Options) error {
+func Setup(manager mcmanager.Manager, options Options) (err error) {
 	c := reconciler.New(manager, name)
-	access, err := clusteraccess.New(c.Client, clusteraccess.Options{Controller: name, Registry: options.Registry})
-	if err != nil {
+	h := &handler{Options: options, Controller: c, engine: release.NewEngine(actionsPerCore * runtime.GOMAXPROCS(0)), slots: map[types.NamespacedName]*slot{}}
+	h.writers, h.views = pershoot.NewSessions(h.newWriter), pershoot.NewSessions(h.newView)
+	if h.installer, err = h.account(name); err != nil {
 		return err
 	}
-	h := &handler{
-		Options: options, Controller: c, access: access, engine: release.NewEngine(actionsPerCore * runtime.GOMAXPROCS(0)),
-		sessions: map[types.NamespacedName]*session{}, slots: map[types.NamespacedName]*slot{},
+	if h.observer, err = h.account(observerAccount); err != nil {
+		return err
 	}
 	reconciler.For(c, &install.ControllerInstallation{}, h, pershoot.Gate(c, options.Registry, shootOf))
 	pershoot.FollowShoots(c, options.Registry, func() client.ObjectList { return &install.ControllerInstallationList{} })
-	c.Watch(&fleet.AccessRequest{}, h.usersOfAccess, reconciler.ReadyChanged)
+	pershoot.FollowAccess(c, isInstallersAccount, h.onShoot)
+	options.Courier.OnChange(h.objectsChanged)
 	c.Watch(&install.DeploymentRevision{}, func(ctx context.Context, revision client.Object) []types.NamespacedName {
 		return h.usersOfRevision(ctx, revision.GetName())
 	})
@@ -71,7 +76,7 @@ func Setup(manager mcmanager.Manager, options Options) error {
 			return keys
 		})
 	}
-	return c.Register(pershoot.Workers)
+	return c.Register(options.Workers)
 }
 
 func shootOf(installation *install.ControllerInstallation) types.NamespacedName {
@@ -82,10 +87,19 @@ func (h *handler) usersOfRevision(ctx context.Context, revision string) []types.
 	return index.Keys(ctx, h.Client, &install.ControllerInstallationList{}, index.ByRevision(revision))
 }
 
-func (h *handler) usersOfAccess(ctx context.Context, object client.Object) []types.NamespacedName {
-	request, _ := object.(*fleet.AccessRequest)
-	if request.Labels[fleet.LabelController] != name {
-		return nil
+func (h *handler) onShoot(ctx context.Context, shoot types.NamespacedName) []types.NamespacedName {
+	return index.Keys(ctx, h.Client, &install.ControllerInstallationList{}, index.ByShoot(shoot))
+}
+
+// objectsChanged keeps Required up to date.
+func (h *handler) objectsChanged(change delivery.Change) {
+	if !change.CameOrWent {
+		return
 	}
-	return index.Keys(ctx, h.Client, &install.ControllerInstallationList{}, index.ByShoot(index.ShootOf(request, request.Spec.ShootRef)))
+	h.Wake(index.Map(context.Background(), h.Client, &install.ControllerInstallationList{}, func(ctx context.Context, object client.Object) []types.NamespacedName {
+		if installation, _ := object.(*install.ControllerInstallation); demand.ServesObjects(installation) {
+			return reconciler.Itself(ctx, object)
+		}
+		return nil
+	}, index.ByShoot(change.Shoot))...)
 }

@@ -2,12 +2,15 @@ package installation
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	fleet "github.com/trellis-hub/trellis/api/fleet/v1alpha1"
 	install "github.com/trellis-hub/trellis/api/install/v1alpha1"
+	"github.com/trellis-hub/trellis/internal/demand"
+	"github.com/trellis-hub/trellis/internal/index"
 	"github.com/trellis-hub/trellis/internal/pershoot"
 	"github.com/trellis-hub/trellis/internal/reconciler"
 	"github.com/trellis-hub/trellis/internal/release"
@@ -18,6 +21,16 @@ func (h *handler) Finalize(ctx context.Context, installation *install.Controller
 	if err != nil {
 		return reconciler.Failed("PlatformError", err)
 	}
+	if outcome := p.finalize(ctx); !outcome.IsDone() {
+		return outcome
+	}
+	return p.giveUpOwnAccount(ctx)
+}
+
+const orphanHint = "; to leave the release as it is, set this installation's spec.deletionPolicy to Orphan"
+
+func (p *pass) finalize(ctx context.Context) reconciler.Outcome {
+	installation := p.installation
 	if p.target.GivenUp() || installation.Spec.RevisionRef == nil {
 		return reconciler.Proceed()
 	}
@@ -25,18 +38,23 @@ func (h *handler) Finalize(ctx context.Context, installation *install.Controller
 	switch {
 	case err != nil:
 		return reconciler.Failed("PlatformError", err)
-	case orphan && h.isActing(client.ObjectKeyFromObject(installation)):
+	case orphan && p.isActing(client.ObjectKeyFromObject(installation)):
 		return reconciler.Waiting("Deploying", "letting a Helm action finish, so that the release is not left half done")
 	case orphan:
 		return reconciler.Proceed()
 	case reconciler.IsPaused(p.target.Shoot):
-		return p.shootPaused()
+		return p.target.Paused(installation)
 	case p.target.Connection == nil:
 		return p.outOfSight(p.target.BlocksDeletion())
+	case p.revision == nil:
+		return reconciler.Stalled("RevisionNotFound", "there is no DeploymentRevision %s to say with which rights to uninstall%s", installation.Spec.RevisionRef.Name, orphanHint)
 	}
-	var awaited reconciler.Outcome
-	if p.slot, awaited = h.openSlot(ctx, installation, p.target); p.slot == nil {
-		return awaited
+	shoot, outcome := p.openView(ctx)
+	if outcome.IsDone() {
+		outcome = p.openSlot(ctx, shoot)
+	}
+	if !outcome.IsDone() {
+		return outcome
 	}
 	return p.uninstall(ctx)
 }
@@ -71,6 +89,9 @@ func (p *pass) uninstall(ctx context.Context) reconciler.Outcome {
 		return p.busy(history)
 	}
 	if p.slot.isDue(uninstallGoal) {
+		if outcome := p.awaitTurn(ctx); !outcome.IsDone() {
+			return outcome
+		}
 		// Only for the secrets to mask: an uninstall needs no values.
 		p.resolve(ctx)
 		p.slot.start(uninstallGoal, p.secrets(), func(ctx context.Context) (*release.Deployed, error) {
@@ -80,10 +101,27 @@ func (p *pass) uninstall(ctx context.Context) reconciler.Outcome {
 	return p.uninstalling()
 }
 
+// awaitTurn repeats demand's checks just before the uninstall, since anybody can delete an installation.
+func (p *pass) awaitTurn(ctx context.Context) reconciler.Outcome {
+	if outcome := p.checkRequired(ctx, p.slot.view); !outcome.IsDone() {
+		return outcome
+	}
+	onShoot := &install.ControllerInstallationList{}
+	if err := p.Client.List(ctx, onShoot, index.ByShoot(p.target.Key)); err != nil {
+		return reconciler.Failed("PlatformError", err)
+	}
+	// A dependent that is staying would never make way, and demand brings this release back for it.
+	leaving := slices.DeleteFunc(onShoot.Items, func(other install.ControllerInstallation) bool { return other.DeletionTimestamp.IsZero() })
+	if dependents := demand.Dependents(p.installation, leaving); len(dependents) > 0 {
+		return reconciler.Waiting("NeededByDependents", "waiting for %s, which depends on it, to be removed", dependents[0])
+	}
+	return reconciler.Proceed()
+}
+
 func (p *pass) uninstalling() reconciler.Outcome {
 	outcome := p.slot.progress(uninstallGoal, reconciler.Waiting("Uninstalling", "uninstalling release %s", p.slot.release))
 	if outcome.IsStalled() {
-		outcome.Message += "; to leave the release as it is, set this installation's spec.deletionPolicy to Orphan"
+		outcome.Message += orphanHint
 	}
 	return outcome
 }

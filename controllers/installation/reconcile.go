@@ -11,9 +11,10 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"github.com/trellis-hub/trellis/api/common"
+	fleet "github.com/trellis-hub/trellis/api/fleet/v1alpha1"
 	install "github.com/trellis-hub/trellis/api/install/v1alpha1"
 	"github.com/trellis-hub/trellis/internal/chartstore"
+	"github.com/trellis-hub/trellis/internal/demand"
 	"github.com/trellis-hub/trellis/internal/inputs"
 	"github.com/trellis-hub/trellis/internal/names"
 	"github.com/trellis-hub/trellis/internal/pershoot"
@@ -60,10 +61,11 @@ func (h *handler) Reconcile(ctx context.Context, installation *install.Controlle
 		return reconciler.Failed("PlatformError", err)
 	case p.target.Shoot == nil:
 		return p.outOfSight(p.target.Unavailable())
-	case p.target.Terminating():
+	case p.target.Terminating() && (p.target.Shoot.Spec.DeletionPolicy != fleet.DeletionPolicyUninstall || !demand.ServesObjects(installation)):
+		// Only a controller that has objects to finalize is still looked after.
 		return reconciler.Silent()
 	case reconciler.IsPaused(p.target.Shoot):
-		return p.shootPaused()
+		return p.target.Paused(installation)
 	}
 
 	valid := p.resolve(ctx)
@@ -72,25 +74,26 @@ func (h *handler) Reconcile(ctx context.Context, installation *install.Controlle
 		h.Forget(client.ObjectKeyFromObject(installation))
 		return p.outOfSight(p.target.Unavailable())
 	}
-	var awaited reconciler.Outcome
-	if p.slot, awaited = h.openSlot(ctx, installation, p.target); p.slot == nil {
-		return p.outOfSight(awaited)
-	}
 	if p.revision == nil {
-		// Without its ignore rules, not even repair is safe.
+		// Without its rights and ignore rules, not even repair is safe.
 		return p.outOfSight(valid)
 	}
-
-	installed, healthy := p.converge(ctx, valid)
-	return p.summarize(valid, installed, healthy)
-}
-
-// shootPaused keeps the last report if there is one, as a pause of the installation itself does.
-func (p *pass) shootPaused() reconciler.Outcome {
-	if reconciler.Current(p.installation, common.ConditionReady) != nil {
-		return reconciler.Silent()
+	shoot, awaited := p.openView(ctx)
+	if awaited.IsDone() {
+		awaited = p.openSlot(ctx, shoot)
 	}
-	return reconciler.Waiting("ShootPaused", "Shoot %s: %s", p.target.Key, reconciler.Paused().Message)
+	if !awaited.IsDone() {
+		p.outOfSight(awaited)
+	}
+	if shoot == nil {
+		return awaited
+	}
+	required := p.checkRequired(ctx, shoot)
+	if !awaited.IsDone() {
+		return awaited.AndRetry(required)
+	}
+	installed, healthy := p.converge(ctx, valid)
+	return p.summarize(valid, installed, healthy).AndRetry(required)
 }
 
 // resolve completes the values for this shoot.
@@ -230,6 +233,7 @@ func (p *pass) outOfSight(why reconciler.Outcome) reconciler.Outcome {
 	for _, condition := range []string{install.ConditionInstalled, install.ConditionHealthy} {
 		reconciler.SetCondition(p.installation, condition, metav1.ConditionUnknown, why.Reason, why.Message)
 	}
+	p.assumeRequired(why.Message)
 	return why
 }
 

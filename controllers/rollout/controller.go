@@ -27,15 +27,15 @@ import (
 )
 
 const (
-	workers       = 4
 	parallelMoves = 8
 	// A pass looks at every shoot, so changes of single shoots are gathered first.
 	batchDelay = 150 * time.Millisecond
 )
 
-// Options are the controller's dependencies.
+// Options are the controller's dependencies and settings.
 type Options struct {
-	Inputs *inputs.Resolver
+	Inputs  *inputs.Resolver
+	Workers int
 }
 
 type handler struct {
@@ -51,6 +51,15 @@ func Setup(manager mcmanager.Manager, options Options) error {
 	offers.WatchDeployments(c, func(_ context.Context, registration string) []types.NamespacedName {
 		return []types.NamespacedName{{Name: registration}}
 	})
+	// An edit can close or break a cycle for any registration that has dependencies.
+	c.WatchBatched(&install.ControllerRegistration{}, batchDelay, func(ctx context.Context, _ client.Object) []types.NamespacedName {
+		return index.Map(ctx, c.Client, &install.ControllerRegistrationList{}, func(ctx context.Context, object client.Object) []types.NamespacedName {
+			if registration, _ := object.(*install.ControllerRegistration); len(registration.Spec.DependsOn) > 0 {
+				return reconciler.Itself(ctx, object)
+			}
+			return nil
+		})
+	}, reconciler.IntentChanged)
 	c.WatchBatched(&fleet.Shoot{}, batchDelay, h.registrationsOfShoot, predicate.Or(reconciler.IntentChanged, demandChanged))
 	c.WatchBatched(&install.ControllerInstallation{}, batchDelay, func(_ context.Context, object client.Object) []types.NamespacedName {
 		if installation, _ := object.(*install.ControllerInstallation); installation.Spec.Source.Kind == install.KindControllerRegistration {
@@ -68,10 +77,10 @@ func Setup(manager mcmanager.Manager, options Options) error {
 			return keys
 		})
 	}
-	return c.Register(workers)
+	return c.Register(options.Workers)
 }
 
-// demandChanged lets a registration learn of a conflict, where it has no installation to learn from.
+// demandChanged lets a registration learn of an obstacle, where it has no installation to learn from.
 var demandChanged = reconciler.Changed(func(before, after *fleet.Shoot) bool {
 	return !reflect.DeepEqual(reconciler.Current(before, fleet.ConditionDemandServed), reconciler.Current(after, fleet.ConditionDemandServed))
 })
@@ -90,15 +99,15 @@ func (h *handler) registrationsOfShoot(ctx context.Context, shoot client.Object)
 }
 
 func (h *handler) Reconcile(ctx context.Context, registration *install.ControllerRegistration) reconciler.Outcome {
-	offer, err := offers.Of(ctx, h.client, registration)
-	if err != nil {
-		return reconciler.Failed("PlatformError", err)
+	all, offer, outcome := h.offer(ctx, registration)
+	if offer == nil {
+		return outcome
 	}
 	source := sourceOutcome(offer)
 	if !offer.IsOpen() {
 		return source
 	}
-	view, err := h.survey(ctx, offer)
+	view, err := h.survey(ctx, all, offer)
 	if err == nil {
 		err = h.move(ctx, view.targets, offer.Revision)
 	}
@@ -134,16 +143,28 @@ func (h *handler) move(ctx context.Context, targets []target, revision *install.
 
 // Finalize waits while demand deletes the installations.
 func (h *handler) Finalize(ctx context.Context, registration *install.ControllerRegistration) reconciler.Outcome {
-	installations := &install.ControllerInstallationList{}
-	if err := h.client.List(ctx, installations, index.ByRegistration(registration.Name), client.UnsafeDisableDeepCopy); err != nil {
-		return reconciler.Failed("PlatformError", err)
+	all, offer, outcome := h.offer(ctx, registration)
+	if offer == nil {
+		return outcome
 	}
-	if len(installations.Items) == 0 {
+	view, err := h.survey(ctx, all, offer)
+	switch {
+	case err != nil:
+		return reconciler.Failed("PlatformError", err)
+	case len(view.leaving) == 0:
 		return reconciler.Proceed()
 	}
-	view := fleetView{}
-	for i := range installations.Items {
-		view.leaving = append(view.leaving, &installations.Items[i])
-	}
 	return view.summarize(registration, nil)
+}
+
+func (h *handler) offer(ctx context.Context, registration *install.ControllerRegistration) (demand.Offers, *demand.Offer, reconciler.Outcome) {
+	all, err := offers.All(ctx, h.client)
+	if err != nil {
+		return all, nil, reconciler.Failed("PlatformError", err)
+	}
+	if offer := all.Get(registration.Name); offer != nil && offer.Registration.Generation == registration.Generation {
+		return all, offer, reconciler.Proceed()
+	}
+	// It has changed since this pass began, which brings another.
+	return all, nil, reconciler.Silent()
 }

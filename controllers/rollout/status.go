@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/trellis-hub/trellis/api/common"
 	install "github.com/trellis-hub/trellis/api/install/v1alpha1"
@@ -22,6 +23,9 @@ func sourceOutcome(offer *demand.Offer) reconciler.Outcome {
 	switch deployment := offer.Deployment; {
 	case offer.Invalid != nil:
 		return reconciler.Stalled("InvalidSelector", "%v; no shoot is changed until it is mended", offer.Invalid)
+	case offer.Cycle != nil:
+		cycle := offer.CycleObstacle()
+		return reconciler.Stalled(cycle.Reason, "%s", cycle.Message)
 	case deployment == nil:
 		return reconciler.Waiting("DeploymentNotFound", "spec.deployment.deploymentRef: there is no ControllerDeployment %s; create it", name)
 	case !deployment.DeletionTimestamp.IsZero():
@@ -40,9 +44,12 @@ func (v fleetView) summarize(registration *install.ControllerRegistration, revis
 	var failures, pending []install.ShootFailure
 	for _, t := range v.targets {
 		switch {
-		case t.conflict != nil:
+		case t.obstacle != nil && t.obstacle.Passing:
+			counts.Progressing++
+			pending = append(pending, reportOf(t.shoot, t.obstacle))
+		case t.obstacle != nil:
 			counts.Failed++
-			failures = append(failures, install.ShootFailure{Shoot: t.shoot.String(), Reason: "Conflict", Message: t.conflict.String()})
+			failures = append(failures, reportOf(t.shoot, t.obstacle))
 		case t.installation == nil || !t.isAssigned(revision):
 			counts.Progressing++
 		case reconciler.IsTrue(t.installation, common.ConditionReady):
@@ -56,10 +63,15 @@ func (v fleetView) summarize(registration *install.ControllerRegistration, revis
 		}
 	}
 	working := counts.Progressing
-	for _, installation := range v.leaving {
-		if reconciler.IsTrue(installation, common.ConditionStalled) && !installation.DeletionTimestamp.IsZero() {
+	for _, leaving := range v.leaving {
+		installation := leaving.installation
+		switch {
+		case leaving.hold != nil:
+			working++
+			pending = append(pending, reportOf(index.ShootOf(installation, installation.Spec.ShootRef), leaving.hold))
+		case reconciler.IsTrue(installation, common.ConditionStalled) && !installation.DeletionTimestamp.IsZero():
 			failures = appendReport(failures, installation)
-		} else {
+		default:
 			working++
 			pending = appendReport(pending, installation)
 		}
@@ -85,9 +97,13 @@ func (v fleetView) summarize(registration *install.ControllerRegistration, revis
 	case len(failures) > 0:
 		return reconciler.Stalled("ShootsFailed", "%s%s", progress, example(failures))
 	case counts.Wanted == 0:
-		return reconciler.Done("NoShoots", "no shoot is selected")
+		return reconciler.Done("NoShoots", "no shoot is selected, or none of those needs it")
 	}
 	return reconciler.Done("RolledOut", "%s", progress)
+}
+
+func reportOf(shoot types.NamespacedName, obstacle *demand.Obstacle) install.ShootFailure {
+	return install.ShootFailure{Shoot: shoot.String(), Reason: obstacle.Reason, Message: reconciler.Shorten(obstacle.Message)}
 }
 
 func appendReport(reports []install.ShootFailure, installation *install.ControllerInstallation) []install.ShootFailure {

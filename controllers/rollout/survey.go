@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -19,8 +18,7 @@ import (
 // fleetView is where one registration stands. Its objects are the cache's own.
 type fleetView struct {
 	targets []target
-	// leaving are the installations that the registration has and no longer wants.
-	leaving []*install.ControllerInstallation
+	leaving []departure
 }
 
 // target is a shoot that should have the release.
@@ -28,8 +26,14 @@ type target struct {
 	shoot types.NamespacedName
 	// installation is nil until the registration has one there.
 	installation *install.ControllerInstallation
-	conflict     *demand.Conflict
+	obstacle     *demand.Obstacle
 	inputsDigest string
+}
+
+// departure is an installation that the registration has and no longer wants.
+type departure struct {
+	installation *install.ControllerInstallation
+	hold         *demand.Obstacle
 }
 
 func (t target) isAssigned(revision *install.DeploymentRevision) bool {
@@ -37,57 +41,51 @@ func (t target) isAssigned(revision *install.DeploymentRevision) bool {
 	return spec.RevisionRef != nil && spec.RevisionRef.Name == revision.Name && spec.InputsDigest == t.inputsDigest
 }
 
-func (h *handler) survey(ctx context.Context, offer *demand.Offer) (fleetView, error) {
+// survey asks demand's own function what each shoot should have, and so never reports on a fleet that demand has yet to reach.
+func (h *handler) survey(ctx context.Context, all demand.Offers, offer *demand.Offer) (fleetView, error) {
 	shoots, installations := &fleet.ShootList{}, &install.ControllerInstallationList{}
-	all, err := offers.All(ctx, h.client)
-	err = errors.Join(err,
+	err := errors.Join(
 		h.client.List(ctx, shoots, client.UnsafeDisableDeepCopy),
-		h.client.List(ctx, installations, index.ByRegistration(offer.Registration.Name), client.UnsafeDisableDeepCopy))
-	if err != nil {
-		return fleetView{}, err
-	}
+		h.client.List(ctx, installations, index.ByRegistration(offer.Name()), client.UnsafeDisableDeepCopy))
 	own := make(map[types.NamespacedName]*install.ControllerInstallation, len(installations.Items))
 	for i := range installations.Items {
 		own[client.ObjectKeyFromObject(&installations.Items[i])] = &installations.Items[i]
 	}
+	decide := func(shoot types.NamespacedName) *demand.Decision {
+		state, stateErr := offers.StateOf(ctx, h.client, shoot)
+		err = errors.Join(err, stateErr)
+		return demand.Decide(state, all)
+	}
 
 	var view fleetView
-	for i := range shoots.Items {
+	for i := 0; i < len(shoots.Items) && err == nil; i++ {
 		shoot := &shoots.Items[i]
-		if !offer.Wants(shoot) {
+		if !offer.Covers(shoot) {
 			continue
 		}
 		t := target{shoot: client.ObjectKeyFromObject(shoot)}
 		key := types.NamespacedName{Namespace: shoot.Namespace, Name: demand.InstallationName(shoot.Name, offer.Release)}
-		if installation := own[key]; installation == nil {
-			t.conflict, err = h.findConflict(ctx, all, offer, shoot, key)
-		} else if installation.DeletionTimestamp.IsZero() {
-			delete(own, key)
+		if installation := own[key]; installation != nil && installation.DeletionTimestamp.IsZero() {
 			t.installation = installation
-			t.inputsDigest, err = h.inputsDigest(ctx, offer.Revision, shoot, installation)
 		}
-		if err != nil {
-			return fleetView{}, err
+		// Most installations are there by policy alone, which needs no decision.
+		if spec := offer.Registration.Spec; t.installation == nil || spec.Deployment.Policy != install.PolicyAlways || len(spec.Resources) > 0 {
+			want := decide(t.shoot).Wants[offer.Name()]
+			if want == nil {
+				continue
+			}
+			t.obstacle = want.Obstacle
+		}
+		if t.installation != nil && err == nil {
+			delete(own, key)
+			t.inputsDigest, err = h.inputsDigest(ctx, offer.Revision, shoot, t.installation)
 		}
 		view.targets = append(view.targets, t)
 	}
 	for _, installation := range own {
-		view.leaving = append(view.leaving, installation)
+		view.leaving = append(view.leaving, departure{installation, decide(index.ShootOf(installation, installation.Spec.ShootRef)).Holds[installation.Name]})
 	}
-	return view, nil
-}
-
-func (h *handler) findConflict(ctx context.Context, all demand.Offers, offer *demand.Offer, shoot *fleet.Shoot, key types.NamespacedName) (*demand.Conflict, error) {
-	held := &install.ControllerInstallation{}
-	if err := h.client.Get(ctx, key, held, client.UnsafeDisableDeepCopy); apierrors.IsNotFound(err) {
-		return nil, nil
-	} else if err != nil {
-		return nil, err
-	}
-	if held.Spec.Source == offer.Source() || !held.DeletionTimestamp.IsZero() || !all.Keeps(shoot, held) {
-		return nil, nil
-	}
-	return &demand.Conflict{Registration: offer.Registration.Name, Release: offer.Release, Holder: held.Spec.Source}, nil
+	return view, err
 }
 
 // inputsDigest keeps the last digest when an input is missing. The installer then says what it is, and the release keeps running.

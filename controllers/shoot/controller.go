@@ -26,6 +26,7 @@ type Options struct {
 	Referenced *referenced.Reader
 	// AllowedExecCommands are the credential plugins that a stored kubeconfig may run.
 	AllowedExecCommands []string
+	Workers             int
 }
 
 type handler struct {
@@ -47,7 +48,7 @@ func Setup(manager mcmanager.Manager, options Options) error {
 	c.Watch(&fleet.Shoot{}, h.duplicates, clusterReleased)
 	c.Watch(&install.ControllerInstallation{}, h.terminatingShoot, reconciler.CreatedOrDeleted)
 	c.Watch(&fleet.AccessRequest{}, h.terminatingShoot)
-	return c.Register(pershoot.Workers)
+	return c.Register(options.Workers)
 }
 
 // HandlesPause keeps a paused Shoot connected, so that access to it can still be revoked.

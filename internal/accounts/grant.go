@@ -38,6 +38,8 @@ type Grant struct {
 	rights []client.Object
 	// borrowed holds the roles that are not the hub's, by the name of their binding.
 	borrowed map[string]fleet.RoleReference
+	// creatable holds the namespaces that are made if they are missing.
+	creatable []string
 }
 
 // NewGrant says what a request should have. Its objects get the given labels too.
@@ -50,9 +52,10 @@ func NewGrant(request *fleet.AccessRequest, labels map[string]string) *Grant {
 	}
 	account := names.Suffixed(key.Namespace+"-"+key.Name, key.Namespace, key.Name, request.Annotations[AnnotationAccountID])
 	g := &Grant{
-		request:  key,
-		account:  &corev1.ServiceAccount{ObjectMeta: metadata(rootaccount.Namespace, account), AutomountServiceAccountToken: ptr.To(false)},
-		borrowed: map[string]fleet.RoleReference{},
+		request:   key,
+		account:   &corev1.ServiceAccount{ObjectMeta: metadata(rootaccount.Namespace, account), AutomountServiceAccountToken: ptr.To(false)},
+		borrowed:  map[string]fleet.RoleReference{},
+		creatable: append([]string{rootaccount.Namespace}, request.Spec.CreateNamespaces...),
 	}
 
 	bind := func(namespace, name, kind, role string) {

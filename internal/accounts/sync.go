@@ -22,7 +22,6 @@ import (
 	fleet "github.com/trellis-hub/trellis/api/fleet/v1alpha1"
 	"github.com/trellis-hub/trellis/internal/reconciler"
 	"github.com/trellis-hub/trellis/internal/registry"
-	"github.com/trellis-hub/trellis/internal/rootaccount"
 )
 
 // ErrMissing means that a request names a role or namespace that the shoot lacks.
@@ -91,10 +90,10 @@ func (g *Grant) create(ctx context.Context, shoot *registry.Connection, object c
 	if !apierrors.IsNotFound(err) {
 		return object, err
 	}
-	if object.GetNamespace() != rootaccount.Namespace {
+	if !slices.Contains(g.creatable, object.GetNamespace()) {
 		return nil, fmt.Errorf("namespace %q %w", object.GetNamespace(), ErrMissing)
 	}
-	namespace := &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: rootaccount.Namespace}}
+	namespace := &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: object.GetNamespace()}}
 	if err := shoot.GetClient().Create(ctx, namespace); client.IgnoreAlreadyExists(err) != nil {
 		return nil, err
 	}

@@ -51,6 +51,7 @@ SIGTERM stops it in order, and a second signal at once. It logs to standard erro
 	flags.StringVar(&c.config.HealthAddr, "health-addr", "127.0.0.1:8081", "`address` of /healthz and /readyz; 0 for none")
 	flags.StringVar(&c.config.MetricsAddr, "metrics-addr", "127.0.0.1:8080", "`address` of /metrics; 0 for none")
 	flags.StringVar(&c.pprofAddr, "pprof-addr", "0", "`address` of /debug/pprof/; 0 for none")
+	flags.StringToIntVar(&c.config.Workers, "workers", nil, "objects that a controller works on at once, as `controller=N`; repeatable")
 	flags.StringArrayVar(&c.config.AllowedExecCommands, "allow-exec-plugin", nil, "`command` that a Shoot's kubeconfig may run on the hub; repeatable")
 	flags.BoolVar(&c.config.SkipCRDs, "skip-crds", false, "do not apply the CRDs at start")
 	flags.BoolVar(&c.leaderElect, "leader-elect", true, "work only while holding the Lease; turn off only where no second hub can run")

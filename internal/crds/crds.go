@@ -10,6 +10,7 @@ import (
 
 	"k8s.io/apiextensions-apiserver/pkg/apihelpers"
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+	"k8s.io/apimachinery/pkg/api/equality"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/wait"
@@ -17,29 +18,27 @@ import (
 	"sigs.k8s.io/yaml"
 )
 
-//go:embed *.yaml
+//go:embed *.yaml shoot/*.yaml
 var files embed.FS
 
 const servedTimeout = time.Minute
 
-// Apply creates or updates every CRD and waits until it is served.
-func Apply(ctx context.Context, c client.Client) error {
-	paths, err := fs.Glob(files, "*.yaml")
+// Apply creates or updates the platform's CRDs, and waits until they are served.
+func Apply(ctx context.Context, c client.Client) error { return apply(ctx, c, "*.yaml") }
+
+// ApplyToShoot does the same for the CRDs of extensions.trellis.dev.
+func ApplyToShoot(ctx context.Context, c client.Client) error { return apply(ctx, c, "shoot/*.yaml") }
+
+func apply(ctx context.Context, c client.Client, pattern string) error {
+	paths, err := fs.Glob(files, pattern)
 	if err != nil {
 		return err
 	}
 	var applied []*apiextensionsv1.CustomResourceDefinition
 	for _, path := range paths {
-		manifest, err := files.ReadFile(path)
+		crd, err := applyFile(ctx, c, path)
 		if err != nil {
-			return err
-		}
-		crd := &apiextensionsv1.CustomResourceDefinition{}
-		if err := yaml.Unmarshal(manifest, crd); err != nil {
-			return fmt.Errorf("reading %s: %w", path, err)
-		}
-		if err := c.Patch(ctx, crd, client.RawPatch(types.ApplyPatchType, manifest), client.FieldOwner("trellis"), client.ForceOwnership); err != nil {
-			return fmt.Errorf("applying CRD %s: %w", crd.Name, err)
+			return fmt.Errorf("applying the CRD in %s: %w", path, err)
 		}
 		applied = append(applied, crd)
 	}
@@ -49,6 +48,26 @@ func Apply(ctx context.Context, c client.Client) error {
 		}
 	}
 	return nil
+}
+
+// applyFile writes only a CRD that differs.
+func applyFile(ctx context.Context, c client.Client, path string) (*apiextensionsv1.CustomResourceDefinition, error) {
+	manifest, err := files.ReadFile(path)
+	if err != nil {
+		return nil, err
+	}
+	wanted, live := &apiextensionsv1.CustomResourceDefinition{}, &apiextensionsv1.CustomResourceDefinition{}
+	if err := yaml.Unmarshal(manifest, wanted); err != nil {
+		return nil, err
+	}
+	if err := c.Get(ctx, client.ObjectKeyFromObject(wanted), live); client.IgnoreNotFound(err) != nil {
+		return nil, err
+	}
+	apiextensionsv1.SetObjectDefaults_CustomResourceDefinition(wanted)
+	if equality.Semantic.DeepEqual(wanted.Spec, live.Spec) {
+		return live, nil
+	}
+	return wanted, c.Patch(ctx, wanted, client.RawPatch(types.ApplyPatchType, manifest), client.FieldOwner("trellis"), client.ForceOwnership)
 }
 
 func awaitServed(ctx context.Context, c client.Client, crd *apiextensionsv1.CustomResourceDefinition) error {

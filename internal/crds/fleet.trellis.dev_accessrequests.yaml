@@ -64,6 +64,17 @@ spec:
           spec:
             description: AccessRequestSpec asks for rights on a shoot.
             properties:
+              createNamespaces:
+                description: |-
+                  createNamespaces lists those namespaces of roleRefs and permissions that
+                  the hub makes if the shoot lacks them. It never deletes them.
+                items:
+                  maxLength: 63
+                  pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                  type: string
+                maxItems: 16
+                type: array
+                x-kubernetes-list-type: set
               credential:
                 default: Token
                 description: credential is Token for a kubeconfig Secret, or Impersonation

@@ -103,19 +103,33 @@ spec:
                 items:
                   description: Extension is an optional capability of a cluster.
                   properties:
+                    credentialsRef:
+                      description: credentialsRef names a Secret in the Shoot's namespace,
+                        which is copied to the shoot.
+                      properties:
+                        name:
+                          description: name of the object.
+                          maxLength: 253
+                          minLength: 1
+                          pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                          type: string
+                      required:
+                      - name
+                      type: object
                     disabled:
-                      description: disabled turns the extension off for this shoot.
+                      description: disabled turns the extension off for this shoot,
+                        even if its registration enables it everywhere.
                       type: boolean
                     providerConfig:
                       description: |-
-                        providerConfig is any JSON, which the values of the registration that
-                        serves this type read as ${extension.providerConfig.NAME}.
+                        providerConfig is any JSON. The extension's controller gets it, and the values
+                        of its registration read it as ${extension.providerConfig.NAME}.
                       type: object
                       x-kubernetes-preserve-unknown-fields: true
                     type:
                       description: type, such as dns.
                       maxLength: 63
-                      minLength: 1
+                      pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
                       type: string
                   required:
                   - type
@@ -233,6 +247,54 @@ spec:
                   - type
                   type: object
                 maxItems: 16
+                type: array
+                x-kubernetes-list-map-keys:
+                - type
+                x-kubernetes-list-type: map
+              extensions:
+                description: extensions holds the results of their controllers.
+                items:
+                  description: ExtensionStatus is the result of one extension's controller.
+                  properties:
+                    generatedSecretRef:
+                      description: generatedSecretRef names a copy, in this namespace,
+                        of the Secret that the controller has made.
+                      properties:
+                        name:
+                          description: name of the object.
+                          maxLength: 253
+                          minLength: 1
+                          pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                          type: string
+                      required:
+                      - name
+                      type: object
+                    message:
+                      description: message names the cause.
+                      maxLength: 2048
+                      type: string
+                    providerStatus:
+                      description: providerStatus is whatever the controller reports.
+                      type: object
+                      x-kubernetes-preserve-unknown-fields: true
+                    ready:
+                      description: ready is true when the controller has done what
+                        the current spec asks.
+                      type: boolean
+                    reason:
+                      description: reason, as in a condition.
+                      maxLength: 1024
+                      type: string
+                    type:
+                      description: type of the extension.
+                      maxLength: 63
+                      type: string
+                  required:
+                  - ready
+                  - reason
+                  - type
+                  type: object
+                maxItems: 128
                 type: array
                 x-kubernetes-list-map-keys:
                 - type

@@ -303,6 +303,116 @@ spec:
                 x-kubernetes-list-map-keys:
                 - name
                 x-kubernetes-list-type: map
+              rights:
+                description: |-
+                  rights narrow what the chart may read and write in a shoot, from cluster-admin
+                  to these and the Secrets of the release's namespace, where Helm keeps its records.
+                properties:
+                  permissions:
+                    description: permissions are rules for which the hub creates roles.
+                    items:
+                      description: Permission is a set of RBAC rules.
+                      properties:
+                        namespace:
+                          description: namespace in which the rules hold. Without
+                            it, they hold everywhere.
+                          maxLength: 63
+                          pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                          type: string
+                        rules:
+                          description: rules, as in a Role.
+                          items:
+                            description: |-
+                              PolicyRule holds information that describes a policy rule, but does not contain information
+                              about who the rule applies to or which namespace the rule applies to.
+                            properties:
+                              apiGroups:
+                                description: |-
+                                  APIGroups is the name of the APIGroup that contains the resources.  If multiple API groups are specified, any action requested against one of
+                                  the enumerated resources in any API group will be allowed. "" represents the core API group and "*" represents all API groups.
+                                items:
+                                  type: string
+                                type: array
+                                x-kubernetes-list-type: atomic
+                              nonResourceURLs:
+                                description: |-
+                                  NonResourceURLs is a set of partial urls that a user should have access to.  *s are allowed, but only as the full, final step in the path
+                                  Since non-resource URLs are not namespaced, this field is only applicable for ClusterRoles referenced from a ClusterRoleBinding.
+                                  Rules can either apply to API resources (such as "pods" or "secrets") or non-resource URL paths (such as "/api"),  but not both.
+                                items:
+                                  type: string
+                                type: array
+                                x-kubernetes-list-type: atomic
+                              resourceNames:
+                                description: ResourceNames is an optional white list
+                                  of names that the rule applies to.  An empty set
+                                  means that everything is allowed.
+                                items:
+                                  type: string
+                                type: array
+                                x-kubernetes-list-type: atomic
+                              resources:
+                                description: Resources is a list of resources this
+                                  rule applies to. '*' represents all resources.
+                                items:
+                                  type: string
+                                type: array
+                                x-kubernetes-list-type: atomic
+                              verbs:
+                                description: Verbs is a list of Verbs that apply to
+                                  ALL the ResourceKinds contained in this rule. '*'
+                                  represents all verbs.
+                                items:
+                                  type: string
+                                type: array
+                                x-kubernetes-list-type: atomic
+                            required:
+                            - verbs
+                            type: object
+                          maxItems: 128
+                          minItems: 1
+                          type: array
+                          x-kubernetes-list-type: atomic
+                      required:
+                      - rules
+                      type: object
+                    maxItems: 32
+                    type: array
+                    x-kubernetes-list-type: atomic
+                  roleRefs:
+                    description: roleRefs are roles that exist in the shoot.
+                    items:
+                      description: RoleReference names a role in the shoot.
+                      properties:
+                        kind:
+                          description: kind is ClusterRole or Role.
+                          enum:
+                          - ClusterRole
+                          - Role
+                          type: string
+                        name:
+                          description: name of the role.
+                          maxLength: 253
+                          minLength: 1
+                          pattern: ^[^/%]+$
+                          type: string
+                        namespace:
+                          description: namespace in which the role is bound. Without
+                            it, a ClusterRole is bound everywhere.
+                          maxLength: 63
+                          pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                          type: string
+                      required:
+                      - kind
+                      - name
+                      type: object
+                      x-kubernetes-validations:
+                      - message: a Role needs its namespace
+                        rule: self.kind != 'Role' || has(self.__namespace__)
+                    maxItems: 32
+                    type: array
+                    x-kubernetes-list-type: atomic
+                type: object
             required:
             - helm
             type: object

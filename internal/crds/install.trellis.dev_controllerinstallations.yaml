@@ -80,6 +80,25 @@ spec:
                 - Orphan
                 - Uninstall
                 type: string
+              dependsOn:
+                description: dependsOn names the registrations whose installations
+                  on this shoot outlast this one.
+                items:
+                  description: Reference names an object whose kind and namespace
+                    follow from the field that holds it.
+                  properties:
+                    name:
+                      description: name of the object.
+                      maxLength: 253
+                      minLength: 1
+                      pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                      type: string
+                  required:
+                  - name
+                  type: object
+                maxItems: 16
+                type: array
+                x-kubernetes-list-type: atomic
               extensionType:
                 description: extensionType selects the entry of the Shoot's extensions
                   that ${extension.…} reads.
@@ -91,6 +110,48 @@ spec:
                   use. The chart is rendered only while the live inputs match it.
                 maxLength: 63
                 type: string
+              reasons:
+                description: reasons say why a registration's installation exists.
+                  Without any, it is on its way out.
+                items:
+                  description: Reason is one reason for an installation.
+                  properties:
+                    cause:
+                      description: cause is the kind of reason.
+                      enum:
+                      - Always
+                      - Demanded
+                      - AutoEnabled
+                      - Dependency
+                      type: string
+                    dependent:
+                      description: dependent is the other registration, for Dependency.
+                      maxLength: 253
+                      type: string
+                    resource:
+                      description: resource is the pair, for Demanded and AutoEnabled.
+                      properties:
+                        kind:
+                          description: kind is Extension, BackupBucket, BackupEntry,
+                            Infrastructure or Network.
+                          maxLength: 63
+                          minLength: 1
+                          type: string
+                        type:
+                          description: type, such as dns.
+                          maxLength: 63
+                          minLength: 1
+                          type: string
+                      required:
+                      - kind
+                      - type
+                      type: object
+                  required:
+                  - cause
+                  type: object
+                maxItems: 128
+                type: array
+                x-kubernetes-list-type: atomic
               release:
                 description: release names the Helm release.
                 properties:
@@ -124,6 +185,34 @@ spec:
                 required:
                 - name
                 type: object
+              serves:
+                description: serves are the pairs that the installed controller looks
+                  after on this shoot.
+                items:
+                  description: Duty is a pair that an installed controller serves.
+                  properties:
+                    kind:
+                      description: kind is Extension, BackupBucket, BackupEntry, Infrastructure
+                        or Network.
+                      maxLength: 63
+                      minLength: 1
+                      type: string
+                    primary:
+                      description: primary is true if this controller does the work
+                        for the pair.
+                      type: boolean
+                    type:
+                      description: type, such as dns.
+                      maxLength: 63
+                      minLength: 1
+                      type: string
+                  required:
+                  - kind
+                  - type
+                  type: object
+                maxItems: 64
+                type: array
+                x-kubernetes-list-type: atomic
               shootRef:
                 description: shootRef names a Shoot in this namespace.
                 properties:

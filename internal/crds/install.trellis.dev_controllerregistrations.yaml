@@ -67,6 +67,28 @@ spec:
           spec:
             description: ControllerRegistrationSpec says which shoots get a deployment.
             properties:
+              dependsOn:
+                description: |-
+                  dependsOn names registrations that come along to each shoot that gets this one.
+                  They are ready there before it is installed, and stay until it is gone.
+                items:
+                  description: Reference names an object whose kind and namespace
+                    follow from the field that holds it.
+                  properties:
+                    name:
+                      description: name of the object.
+                      maxLength: 253
+                      minLength: 1
+                      pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                      type: string
+                  required:
+                  - name
+                  type: object
+                maxItems: 16
+                type: array
+                x-kubernetes-list-map-keys:
+                - name
+                x-kubernetes-list-type: map
               deployment:
                 description: deployment says what is installed, and where.
                 properties:
@@ -83,8 +105,11 @@ spec:
                     - name
                     type: object
                   policy:
-                    description: policy Always installs on every selected shoot.
+                    default: OnDemand
+                    description: policy is OnDemand for the selected shoots that need
+                      one of the resources, or Always for all of them.
                     enum:
+                    - OnDemand
                     - Always
                     type: string
                   shootSelector:
@@ -152,19 +177,30 @@ spec:
                     x-kubernetes-list-type: set
                 required:
                 - deploymentRef
-                - policy
                 type: object
               resources:
                 description: resources are the kind and type pairs that the installed
                   controller serves.
                 items:
-                  description: ServedResource is a kind and type pair.
+                  description: ServedResource is a pair that a registration's controller
+                    serves.
                   properties:
+                    autoEnable:
+                      description: autoEnable gives an Extension to every selected
+                        shoot that does not disable it.
+                      type: boolean
                     kind:
-                      description: kind, such as Extension.
+                      description: kind is Extension, BackupBucket, BackupEntry, Infrastructure
+                        or Network.
                       maxLength: 63
                       minLength: 1
                       type: string
+                    primary:
+                      default: true
+                      description: |-
+                        primary is true for the one controller that does the work for this pair, and
+                        false for any number that only look on.
+                      type: boolean
                     type:
                       description: type, such as dns.
                       maxLength: 63
@@ -174,6 +210,12 @@ spec:
                   - kind
                   - type
                   type: object
+                  x-kubernetes-validations:
+                  - message: autoEnable is for the kind Extension
+                    rule: '!has(self.autoEnable) || !self.autoEnable || self.kind
+                      == ''Extension'''
+                  - message: the type of an Extension is a DNS label
+                    rule: self.kind != 'Extension' || self.type.matches('^[a-z0-9]([-a-z0-9]*[a-z0-9])?$')
                 maxItems: 64
                 type: array
                 x-kubernetes-list-map-keys:

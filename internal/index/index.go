@@ -13,8 +13,10 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/log"
 
 	"github.com/trellis-hub/trellis/api/common"
+	extensions "github.com/trellis-hub/trellis/api/extensions/v1alpha1"
 	fleet "github.com/trellis-hub/trellis/api/fleet/v1alpha1"
 	install "github.com/trellis-hub/trellis/api/install/v1alpha1"
+	"github.com/trellis-hub/trellis/internal/demand"
 )
 
 const (
@@ -24,9 +26,12 @@ const (
 	revisionField   = "revision"
 	deploymentField = "deployment"
 	resourceField   = "resource"
+	pairField       = "pair"
+	bucketField     = "bucket"
+	dependencyField = "dependency"
 )
 
-// ByShoot selects the AccessRequests or ControllerInstallations of a shoot.
+// ByShoot selects the AccessRequests, ControllerInstallations, BackupBuckets or BackupEntries of a shoot.
 func ByShoot(shoot types.NamespacedName) client.ListOption {
 	return client.MatchingFields{shootField: shoot.String()}
 }
@@ -47,10 +52,23 @@ func ByRevision(name string) client.ListOption { return client.MatchingFields{re
 // ByDeployment selects the ControllerRegistrations or DeploymentRevisions of a deployment.
 func ByDeployment(name string) client.ListOption { return client.MatchingFields{deploymentField: name} }
 
-// ByResource selects the Shoots, ControllerDeployments or DeploymentRevisions that read a Secret or ConfigMap.
+// ByResource selects the Shoots, BackupBuckets, ControllerDeployments or DeploymentRevisions that read a Secret or ConfigMap.
 func ByResource(kind string, resource client.Object) client.ListOption {
 	return client.MatchingFields{resourceField: resourceKey(kind, resource.GetNamespace(), resource.GetName())}
 }
+
+// ByPair selects the Shoots or BackupBuckets that demand a pair, or the ControllerInstallations that serve it.
+func ByPair(pair install.Pair) client.ListOption {
+	return client.MatchingFields{pairField: pair.String()}
+}
+
+// ByBucket selects the BackupEntries of a bucket.
+func ByBucket(bucket types.NamespacedName) client.ListOption {
+	return client.MatchingFields{bucketField: bucket.String()}
+}
+
+// ByDependency selects the ControllerRegistrations that depend on one.
+func ByDependency(name string) client.ListOption { return client.MatchingFields{dependencyField: name} }
 
 func resourceKey(kind, namespace, name string) string { return kind + "/" + namespace + "/" + name }
 
@@ -66,10 +84,38 @@ func Setup(ctx context.Context, indexer client.FieldIndexer) error {
 			return []string{shoot.AcceptedClusterID()}
 		}),
 		add(ctx, indexer, &fleet.Shoot{}, resourceField, func(shoot *fleet.Shoot) []string {
+			var refs []*common.Reference
 			if direct := shoot.Spec.Connection.Kubeconfig; direct != nil {
-				return []string{resourceKey(install.KindSecret, shoot.Namespace, direct.SecretRef.Name)}
+				refs = append(refs, &direct.SecretRef.Reference)
 			}
-			return nil
+			for _, extension := range shoot.Spec.Extensions {
+				refs = append(refs, extension.CredentialsRef)
+			}
+			return secretKeys(shoot.Namespace, refs...)
+		}),
+		add(ctx, indexer, &fleet.Shoot{}, pairField, func(shoot *fleet.Shoot) []string {
+			return each(demand.PairsOf(shoot), install.Pair.String)
+		}),
+		add(ctx, indexer, &install.BackupBucket{}, shootField, func(bucket *install.BackupBucket) []string {
+			return []string{ShootOf(bucket, bucket.Spec.ShootRef).String()}
+		}),
+		add(ctx, indexer, &install.BackupBucket{}, pairField, func(bucket *install.BackupBucket) []string {
+			return []string{install.Pair{Kind: extensions.KindBackupBucket, Type: bucket.Spec.Provider.Type}.String()}
+		}),
+		add(ctx, indexer, &install.BackupBucket{}, resourceField, func(bucket *install.BackupBucket) []string {
+			return secretKeys(bucket.Namespace, bucket.Spec.CredentialsRef)
+		}),
+		add(ctx, indexer, &install.BackupEntry{}, shootField, func(entry *install.BackupEntry) []string {
+			return []string{ShootOf(entry, entry.Spec.ShootRef).String()}
+		}),
+		add(ctx, indexer, &install.BackupEntry{}, bucketField, func(entry *install.BackupEntry) []string {
+			return []string{types.NamespacedName{Namespace: entry.Namespace, Name: entry.Spec.BucketRef.Name}.String()}
+		}),
+		add(ctx, indexer, &install.ControllerInstallation{}, pairField, func(installation *install.ControllerInstallation) []string {
+			return each(installation.Spec.Serves, install.Duty.String)
+		}),
+		add(ctx, indexer, &install.ControllerRegistration{}, dependencyField, func(registration *install.ControllerRegistration) []string {
+			return each(registration.Spec.DependsOn, func(ref common.Reference) string { return ref.Name })
 		}),
 		add(ctx, indexer, &fleet.AccessRequest{}, shootField, func(request *fleet.AccessRequest) []string {
 			return []string{ShootOf(request, request.Spec.ShootRef).String()}
@@ -90,21 +136,15 @@ func Setup(ctx context.Context, indexer client.FieldIndexer) error {
 			return namesOf(deployment.Status.RevisionRef)
 		}),
 		add(ctx, indexer, &install.ControllerDeployment{}, resourceField, func(deployment *install.ControllerDeployment) []string {
-			var keys []string
-			for _, name := range namesOf(deployment.Spec.Helm.Chart.SecretRef, deployment.Spec.Helm.Chart.CASecretRef) {
-				keys = append(keys, resourceKey(install.KindSecret, common.HubNamespace, name))
-			}
-			return keys
+			return secretKeys(common.HubNamespace, deployment.Spec.Helm.Chart.SecretRef, deployment.Spec.Helm.Chart.CASecretRef)
 		}),
 		add(ctx, indexer, &install.DeploymentRevision{}, deploymentField, func(revision *install.DeploymentRevision) []string {
 			return []string{revision.Labels[install.LabelDeployment]}
 		}),
 		add(ctx, indexer, &install.DeploymentRevision{}, resourceField, func(revision *install.DeploymentRevision) []string {
-			var keys []string
-			for _, resource := range revision.Spec.Resources {
-				keys = append(keys, resourceKey(resource.ResourceRef.Kind, common.HubNamespace, resource.ResourceRef.Name))
-			}
-			return keys
+			return each(revision.Spec.Resources, func(resource install.NamedResource) string {
+				return resourceKey(resource.ResourceRef.Kind, common.HubNamespace, resource.ResourceRef.Name)
+			})
 		}),
 	)
 }
@@ -114,6 +154,18 @@ func add[T client.Object](ctx context.Context, indexer client.FieldIndexer, kind
 		typed, _ := object.(T)
 		return extract(typed)
 	})
+}
+
+func each[T any](items []T, key func(T) string) []string {
+	keys := make([]string, len(items))
+	for i, item := range items {
+		keys[i] = key(item)
+	}
+	return keys
+}
+
+func secretKeys(namespace string, refs ...*common.Reference) []string {
+	return each(namesOf(refs...), func(name string) string { return resourceKey(install.KindSecret, namespace, name) })
 }
 
 func namesOf(refs ...*common.Reference) []string {
@@ -128,15 +180,20 @@ func namesOf(refs ...*common.Reference) []string {
 
 // Keys lists from the cache, for waking. The periodic requeue makes up for a failure.
 func Keys(ctx context.Context, cache client.Reader, list client.ObjectList, options ...client.ListOption) []types.NamespacedName {
+	return Map(ctx, cache, list, func(_ context.Context, object client.Object) []types.NamespacedName {
+		return []types.NamespacedName{client.ObjectKeyFromObject(object)}
+	}, options...)
+}
+
+// Map is Keys for what the listed objects lead to.
+func Map(ctx context.Context, cache client.Reader, list client.ObjectList, mapper func(context.Context, client.Object) []types.NamespacedName, options ...client.ListOption) []types.NamespacedName {
 	var keys []types.NamespacedName
 	err := cache.List(ctx, list, append(options, client.UnsafeDisableDeepCopy)...)
 	if err == nil {
 		err = meta.EachListItem(list, func(item runtime.Object) error {
-			object, err := meta.Accessor(item)
-			if err == nil {
-				keys = append(keys, types.NamespacedName{Namespace: object.GetNamespace(), Name: object.GetName()})
-			}
-			return err
+			object, _ := item.(client.Object)
+			keys = append(keys, mapper(ctx, object)...)
+			return nil
 		})
 	}
 	if err != nil && ctx.Err() == nil {

@@ -1,53 +1,69 @@
-// Package offers reads what registrations offer from the platform's cache, for the pure functions of package demand.
+// Package offers reads the inputs of package demand's pure functions from the platform.
 package offers
 
 import (
 	"context"
+	"errors"
+	"slices"
 
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	fleet "github.com/trellis-hub/trellis/api/fleet/v1alpha1"
 	install "github.com/trellis-hub/trellis/api/install/v1alpha1"
 	"github.com/trellis-hub/trellis/internal/demand"
 	"github.com/trellis-hub/trellis/internal/index"
 	"github.com/trellis-hub/trellis/internal/reconciler"
 )
 
-// All returns every registration's offer. Its objects are the cache's own, and must not be changed.
-func All(ctx context.Context, cache client.Reader) (demand.Offers, error) {
+// All returns every registration's offer. From a cache, its objects are the cache's own and must not be changed.
+func All(ctx context.Context, platform client.Reader) (demand.Offers, error) {
 	registrations := &install.ControllerRegistrationList{}
-	if err := cache.List(ctx, registrations, client.UnsafeDisableDeepCopy); err != nil {
-		return nil, err
+	if err := platform.List(ctx, registrations, client.UnsafeDisableDeepCopy); err != nil {
+		return demand.Offers{}, err
 	}
-	all := make(demand.Offers, len(registrations.Items))
+	all := make([]*demand.Offer, len(registrations.Items))
 	for i := range registrations.Items {
-		offer, err := Of(ctx, cache, &registrations.Items[i])
-		if err != nil {
-			return nil, err
+		registration := &registrations.Items[i]
+		deployment, err := find(ctx, platform, types.NamespacedName{Name: registration.Spec.Deployment.DeploymentRef.Name}, &install.ControllerDeployment{})
+		var revision *install.DeploymentRevision
+		if deployment != nil && deployment.Status.RevisionRef != nil {
+			revision, err = find(ctx, platform, types.NamespacedName{Name: deployment.Status.RevisionRef.Name}, &install.DeploymentRevision{})
 		}
-		all[offer.Registration.Name] = offer
+		if err != nil {
+			return demand.Offers{}, err
+		}
+		all[i] = demand.NewOffer(registration, deployment, revision)
 	}
-	return all, nil
+	return demand.NewOffers(all...), nil
 }
 
-// Of returns one registration's offer.
-func Of(ctx context.Context, cache client.Reader, registration *install.ControllerRegistration) (*demand.Offer, error) {
-	deployment, err := find(ctx, cache, registration.Spec.Deployment.DeploymentRef.Name, &install.ControllerDeployment{})
-	var revision *install.DeploymentRevision
-	if deployment != nil && deployment.Status.RevisionRef != nil {
-		revision, err = find(ctx, cache, deployment.Status.RevisionRef.Name, &install.DeploymentRevision{})
+// StateOf reads a shoot's state through the cache's indexes. Its objects are the cache's own too.
+func StateOf(ctx context.Context, cache client.Reader, key types.NamespacedName) (demand.State, error) {
+	installations, buckets, entries := &install.ControllerInstallationList{}, &install.BackupBucketList{}, &install.BackupEntryList{}
+	shoot, err := find(ctx, cache, key, &fleet.Shoot{})
+	for _, list := range []client.ObjectList{installations, buckets, entries} {
+		err = errors.Join(err, cache.List(ctx, list, index.ByShoot(key), client.UnsafeDisableDeepCopy))
 	}
-	return demand.NewOffer(registration, deployment, revision), err
+	state := demand.State{Shoot: shoot, Installations: installations.Items, Buckets: buckets.Items, Entries: entries.Items}
+	for i := 0; i < len(entries.Items) && err == nil; i++ {
+		name := entries.Items[i].Spec.BucketRef.Name
+		if slices.ContainsFunc(state.Buckets, func(bucket install.BackupBucket) bool { return bucket.Name == name }) {
+			continue
+		}
+		var bucket *install.BackupBucket
+		if bucket, err = find(ctx, cache, types.NamespacedName{Namespace: key.Namespace, Name: name}, &install.BackupBucket{}); bucket != nil {
+			state.Buckets = append(state.Buckets, *bucket)
+		}
+	}
+	return state, err
 }
 
-func find[T client.Object](ctx context.Context, cache client.Reader, name string, into T) (found T, err error) {
-	if err = cache.Get(ctx, types.NamespacedName{Name: name}, into, client.UnsafeDisableDeepCopy); err == nil {
-		return into, nil
-	} else if apierrors.IsNotFound(err) {
-		err = nil
+func find[T client.Object](ctx context.Context, platform client.Reader, key types.NamespacedName, into T) (found T, err error) {
+	if err = platform.Get(ctx, key, into, client.UnsafeDisableDeepCopy); err != nil {
+		return found, client.IgnoreNotFound(err)
 	}
-	return found, err
+	return into, nil
 }
 
 // WatchDeployments wakes what affected names for each registration whose deployment or revision changes.

@@ -23,9 +23,6 @@ import (
 	"github.com/trellis-hub/trellis/internal/registry"
 )
 
-// Workers is a default for controllers whose passes mostly wait for shoots.
-const Workers = 64
-
 // FollowShoots wakes the objects of a shoot when it changes, connects or disconnects.
 // The list's kind needs the index by shoot.
 func FollowShoots(c *reconciler.Controller, shoots *registry.Registry, newList func() client.ObjectList) {
@@ -132,6 +129,14 @@ func (t Target) Unavailable() reconciler.Outcome {
 		return reconciler.Silent()
 	}
 	return reconciler.Waiting("ShootNotReady", "Shoot %s is not ready (%s); see its status", t.Key, ready.Reason)
+}
+
+// Paused is for an object whose Shoot is paused. It keeps the last report if there is one, as a pause of the object itself does.
+func (t Target) Paused(object reconciler.Object) reconciler.Outcome {
+	if reconciler.Current(object, common.ConditionReady) != nil {
+		return reconciler.Silent()
+	}
+	return reconciler.Waiting("ShootPaused", "Shoot %s: %s", t.Key, reconciler.Paused().Message)
 }
 
 // BlocksDeletion is Unavailable for a finalizer, which also names the way out.

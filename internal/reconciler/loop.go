@@ -206,15 +206,7 @@ func (l *loop[T]) release(ctx context.Context, object T) error {
 }
 
 func (l *loop[T]) nextPass(key types.NamespacedName, object T, outcome Outcome) time.Duration {
-	pace := requeue.Stable
-	switch outcome.state {
-	case waiting, silent:
-		pace = requeue.Progressing
-	case failed:
-		pace = requeue.Failing
-	case done, stalled:
-	}
-	return outcome.Within(l.schedule.Next(key, object.GetGeneration(), pace)).within
+	return outcome.Within(l.schedule.Next(key, object.GetGeneration(), outcome.Pace())).within
 }
 
 func (l *loop[T]) forget(key types.NamespacedName) {

@@ -94,6 +94,18 @@ func (o Outcome) Holding() Outcome {
 	return o
 }
 
+// Pace says how soon the next pass comes.
+func (o Outcome) Pace() requeue.Pace {
+	switch o.state {
+	case waiting, silent:
+		return requeue.Progressing
+	case failed:
+		return requeue.Failing
+	default:
+		return requeue.Stable
+	}
+}
+
 // IsDone reports whether the outcome is Done or Proceed.
 func (o Outcome) IsDone() bool { return o.state == done }
 

@@ -51,6 +51,15 @@ type AccessRequestSpec struct {
 	// +optional
 	Permissions []Permission `json:"permissions,omitempty"`
 
+	// createNamespaces lists those namespaces of roleRefs and permissions that
+	// the hub makes if the shoot lacks them. It never deletes them.
+	// +listType=set
+	// +kubebuilder:validation:MaxItems=16
+	// +kubebuilder:validation:items:MaxLength=63
+	// +kubebuilder:validation:items:Pattern=`^[a-z0-9]([-a-z0-9]*[a-z0-9])?$`
+	// +optional
+	CreateNamespaces []string `json:"createNamespaces,omitempty"`
+
 	// ttl is how long access lasts, from creation. The request then stays, as
 	// Expired. Without it, access lasts until the request is deleted.
 	// +kubebuilder:validation:Type=string

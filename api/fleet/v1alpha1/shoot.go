@@ -18,8 +18,13 @@ const (
 	LabelCredentialFor = "trellis.dev/credential-for"
 )
 
-// ConditionDemandServed on a Shoot is false when something that it should get is kept from it.
-const ConditionDemandServed = "DemandServed"
+// Conditions of a Shoot, beside the common ones. Neither has a part in Ready.
+const (
+	// ConditionDemandServed is false when something that the shoot should get is kept from it.
+	ConditionDemandServed = "DemandServed"
+	// ConditionExtensionsReady is true when the controller of every extension has done its work. A shoot without extensions lacks it.
+	ConditionExtensionsReady = "ExtensionsReady"
+)
 
 // DeletionPolicy says what becomes of a shoot's releases when its Shoot is deleted.
 // +kubebuilder:validation:Enum=Orphan;Uninstall
@@ -122,17 +127,21 @@ type Component struct {
 // Extension is an optional capability of a cluster.
 type Extension struct {
 	// type, such as dns.
-	// +kubebuilder:validation:MinLength=1
 	// +kubebuilder:validation:MaxLength=63
+	// +kubebuilder:validation:Pattern=`^[a-z0-9]([-a-z0-9]*[a-z0-9])?$`
 	Type string `json:"type"`
 
-	// providerConfig is any JSON, which the values of the registration that
-	// serves this type read as ${extension.providerConfig.NAME}.
+	// providerConfig is any JSON. The extension's controller gets it, and the values
+	// of its registration read it as ${extension.providerConfig.NAME}.
 	// +kubebuilder:validation:Type=object
 	// +optional
 	ProviderConfig *apiextensionsv1.JSON `json:"providerConfig,omitempty"`
 
-	// disabled turns the extension off for this shoot.
+	// credentialsRef names a Secret in the Shoot's namespace, which is copied to the shoot.
+	// +optional
+	CredentialsRef *common.Reference `json:"credentialsRef,omitempty"`
+
+	// disabled turns the extension off for this shoot, even if its registration enables it everywhere.
 	// +optional
 	Disabled bool `json:"disabled,omitempty"`
 }
@@ -150,6 +159,34 @@ type ShootStatus struct {
 	// +kubebuilder:validation:MaxLength=128
 	// +optional
 	ClusterID string `json:"clusterID,omitempty"`
+
+	// extensions holds the results of their controllers.
+	// +listType=map
+	// +listMapKey=type
+	// +kubebuilder:validation:MaxItems=128
+	// +optional
+	Extensions []ExtensionStatus `json:"extensions,omitempty"`
+}
+
+// ExtensionStatus is the result of one extension's controller.
+type ExtensionStatus struct {
+	// type of the extension.
+	// +kubebuilder:validation:MaxLength=63
+	Type string `json:"type"`
+
+	// ready is true when the controller has done what the current spec asks.
+	Ready bool `json:"ready"`
+
+	// reason, as in a condition.
+	// +kubebuilder:validation:MaxLength=1024
+	Reason string `json:"reason"`
+
+	// message names the cause.
+	// +kubebuilder:validation:MaxLength=2048
+	// +optional
+	Message string `json:"message,omitempty"`
+
+	common.ProviderResult `json:",inline"`
 }
 
 // Shoot is a cluster that the hub manages.

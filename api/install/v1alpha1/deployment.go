@@ -5,6 +5,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/trellis-hub/trellis/api/common"
+	fleet "github.com/trellis-hub/trellis/api/fleet/v1alpha1"
 )
 
 // ControllerDeploymentSpec says what to install.
@@ -19,6 +20,26 @@ type ControllerDeploymentSpec struct {
 	// +kubebuilder:validation:MaxItems=32
 	// +optional
 	Resources []NamedResource `json:"resources,omitempty"`
+
+	// rights narrow what the chart may read and write in a shoot, from cluster-admin
+	// to these and the Secrets of the release's namespace, where Helm keeps its records.
+	// +optional
+	Rights *Rights `json:"rights,omitempty"`
+}
+
+// Rights are what a release is installed with. None of them means only the Secrets of its namespace.
+type Rights struct {
+	// roleRefs are roles that exist in the shoot.
+	// +listType=atomic
+	// +kubebuilder:validation:MaxItems=32
+	// +optional
+	RoleRefs []fleet.RoleReference `json:"roleRefs,omitempty"`
+
+	// permissions are rules for which the hub creates roles.
+	// +listType=atomic
+	// +kubebuilder:validation:MaxItems=32
+	// +optional
+	Permissions []fleet.Permission `json:"permissions,omitempty"`
 }
 
 // HelmDeployment is a chart and how to release it.

@@ -20,6 +20,8 @@ func AddToScheme(scheme *runtime.Scheme) error {
 		&ControllerDeployment{}, &ControllerDeploymentList{},
 		&DeploymentRevision{}, &DeploymentRevisionList{},
 		&ControllerInstallation{}, &ControllerInstallationList{},
+		&BackupBucket{}, &BackupBucketList{},
+		&BackupEntry{}, &BackupEntryList{},
 	)
 	metav1.AddToGroupVersion(scheme, GroupVersion)
 	return nil

@@ -15,6 +15,9 @@ const (
 	ConditionInstalled = "Installed"
 	// ConditionHealthy is true when kstatus reads every object of the running release as current.
 	ConditionHealthy = "Healthy"
+	// ConditionRequired is true while the shoot holds objects that the controller must
+	// finalize, or cannot be asked. Only an installation that serves such a kind has it.
+	ConditionRequired = "Required"
 )
 
 // Labels of a ControllerInstallation, for selecting with kubectl.
@@ -41,6 +44,24 @@ type ControllerInstallationSpec struct {
 	// source is the object that wants this release.
 	Source Source `json:"source"`
 
+	// reasons say why a registration's installation exists. Without any, it is on its way out.
+	// +listType=atomic
+	// +kubebuilder:validation:MaxItems=128
+	// +optional
+	Reasons []Reason `json:"reasons,omitempty"`
+
+	// serves are the pairs that the installed controller looks after on this shoot.
+	// +listType=atomic
+	// +kubebuilder:validation:MaxItems=64
+	// +optional
+	Serves []Duty `json:"serves,omitempty"`
+
+	// dependsOn names the registrations whose installations on this shoot outlast this one.
+	// +listType=atomic
+	// +kubebuilder:validation:MaxItems=16
+	// +optional
+	DependsOn []common.Reference `json:"dependsOn,omitempty"`
+
 	// extensionType selects the entry of the Shoot's extensions that ${extension.…} reads.
 	// +kubebuilder:validation:MaxLength=63
 	// +optional
@@ -62,6 +83,45 @@ type ControllerInstallationSpec struct {
 	// +kubebuilder:default=Uninstall
 	// +optional
 	DeletionPolicy fleet.DeletionPolicy `json:"deletionPolicy,omitempty"`
+}
+
+// Cause is a kind of reason for an installation.
+// +kubebuilder:validation:Enum=Always;Demanded;AutoEnabled;Dependency
+type Cause string
+
+const (
+	// CauseAlways is the registration's policy.
+	CauseAlways Cause = "Always"
+	// CauseDemanded is a pair that the Shoot, or a bucket or entry of it, asks for.
+	CauseDemanded Cause = "Demanded"
+	// CauseAutoEnabled is an extension that a registration gives to every shoot.
+	CauseAutoEnabled Cause = "AutoEnabled"
+	// CauseDependency is another registration that depends on this one.
+	CauseDependency Cause = "Dependency"
+)
+
+// Reason is one reason for an installation.
+type Reason struct {
+	// cause is the kind of reason.
+	Cause Cause `json:"cause"`
+
+	// resource is the pair, for Demanded and AutoEnabled.
+	// +optional
+	Resource *Pair `json:"resource,omitempty"`
+
+	// dependent is the other registration, for Dependency.
+	// +kubebuilder:validation:MaxLength=253
+	// +optional
+	Dependent string `json:"dependent,omitempty"`
+}
+
+// Duty is a pair that an installed controller serves.
+type Duty struct {
+	Pair `json:",inline"`
+
+	// primary is true if this controller does the work for the pair.
+	// +optional
+	Primary bool `json:"primary,omitempty"`
 }
 
 // Release names a Helm release in a shoot.

@@ -8,17 +8,26 @@ import (
 )
 
 // DeploymentPolicy says which of the selected shoots get a registration.
-// +kubebuilder:validation:Enum=Always
+// +kubebuilder:validation:Enum=OnDemand;Always
 type DeploymentPolicy string
 
-// PolicyAlways installs on every selected shoot.
-const PolicyAlways DeploymentPolicy = "Always"
+const (
+	// PolicyOnDemand installs on the selected shoots that need one of the registration's resources.
+	PolicyOnDemand DeploymentPolicy = "OnDemand"
+	// PolicyAlways installs on every selected shoot.
+	PolicyAlways DeploymentPolicy = "Always"
+)
 
 // ReasonDeploymentInvalid is the reason of a registration whose deployment is stalled.
 const ReasonDeploymentInvalid = "DeploymentInvalid"
 
-// KindExtension is the resource kind that a Shoot's extensions stand for.
-const KindExtension = "Extension"
+// The kinds that a shoot demands beside those of extensions.trellis.dev. They have no objects.
+const (
+	// KindInfrastructure is demanded by a Shoot's provider.
+	KindInfrastructure = "Infrastructure"
+	// KindNetwork is demanded by a Shoot's networking.
+	KindNetwork = "Network"
+)
 
 // ControllerRegistrationSpec says which shoots get a deployment.
 type ControllerRegistrationSpec struct {
@@ -30,13 +39,44 @@ type ControllerRegistrationSpec struct {
 	// +optional
 	Resources []ServedResource `json:"resources,omitempty"`
 
+	// dependsOn names registrations that come along to each shoot that gets this one.
+	// They are ready there before it is installed, and stay until it is gone.
+	// +listType=map
+	// +listMapKey=name
+	// +kubebuilder:validation:MaxItems=16
+	// +optional
+	DependsOn []common.Reference `json:"dependsOn,omitempty"`
+
 	// deployment says what is installed, and where.
 	Deployment RegistrationDeployment `json:"deployment"`
 }
 
-// ServedResource is a kind and type pair.
+// ServedResource is a pair that a registration's controller serves.
+// +kubebuilder:validation:XValidation:rule="!has(self.autoEnable) || !self.autoEnable || self.kind == 'Extension'",message="autoEnable is for the kind Extension"
+// +kubebuilder:validation:XValidation:rule="self.kind != 'Extension' || self.type.matches('^[a-z0-9]([-a-z0-9]*[a-z0-9])?$')",message="the type of an Extension is a DNS label"
 type ServedResource struct {
-	// kind, such as Extension.
+	Pair `json:",inline"`
+
+	// primary is true for the one controller that does the work for this pair, and
+	// false for any number that only look on.
+	// +kubebuilder:default=true
+	// +optional
+	Primary *bool `json:"primary,omitempty"`
+
+	// autoEnable gives an Extension to every selected shoot that does not disable it.
+	// +optional
+	AutoEnable bool `json:"autoEnable,omitempty"`
+}
+
+// IsPrimary applies the default.
+func (in ServedResource) IsPrimary() bool { return in.Primary == nil || *in.Primary }
+
+// String returns kind/type.
+func (in Pair) String() string { return in.Kind + "/" + in.Type }
+
+// Pair is something that a shoot can need, and a controller can serve.
+type Pair struct {
+	// kind is Extension, BackupBucket, BackupEntry, Infrastructure or Network.
 	// +kubebuilder:validation:MinLength=1
 	// +kubebuilder:validation:MaxLength=63
 	Kind string `json:"kind"`
@@ -52,8 +92,10 @@ type RegistrationDeployment struct {
 	// deploymentRef names the ControllerDeployment.
 	DeploymentRef common.Reference `json:"deploymentRef"`
 
-	// policy Always installs on every selected shoot.
-	Policy DeploymentPolicy `json:"policy"`
+	// policy is OnDemand for the selected shoots that need one of the resources, or Always for all of them.
+	// +kubebuilder:default=OnDemand
+	// +optional
+	Policy DeploymentPolicy `json:"policy,omitempty"`
 
 	// shootSelector selects Shoots by label, in all namespaces. Without it, all are selected.
 	// +optional

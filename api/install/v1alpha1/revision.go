@@ -60,6 +60,10 @@ type DeploymentRevisionSpec struct {
 	// +kubebuilder:validation:MaxItems=32
 	// +optional
 	Resources []NamedResource `json:"resources,omitempty"`
+
+	// rights are those that the release is installed with.
+	// +optional
+	Rights *Rights `json:"rights,omitempty"`
 }
 
 // DeploymentRevision is one immutable state of a ControllerDeployment. The hub writes it.

@@ -1,0 +1,119 @@
+package installation
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+	rbacv1 "k8s.io/api/rbac/v1"
+	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/client-go/rest"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	fleet "github.com/trellis-hub/trellis/api/fleet/v1alpha1"
+	install "github.com/trellis-hub/trellis/api/install/v1alpha1"
+	"github.com/trellis-hub/trellis/clusteraccess"
+	"github.com/trellis-hub/trellis/internal/delivery"
+	"github.com/trellis-hub/trellis/internal/livestate"
+	"github.com/trellis-hub/trellis/internal/names"
+	"github.com/trellis-hub/trellis/internal/reconciler"
+	"github.com/trellis-hub/trellis/internal/release"
+)
+
+// A chart can hold anything, RBAC included.
+var installerRights = clusteraccess.Rights{RoleRefs: []fleet.RoleReference{{Kind: "ClusterRole", Name: "cluster-admin"}}}
+
+// The releases with narrowed rights share watches through an account that only reads, and that no chart acts as.
+var observerRights = clusteraccess.Rights{Permissions: []fleet.Permission{{Rules: []rbacv1.PolicyRule{
+	{APIGroups: []string{rbacv1.APIGroupAll}, Resources: []string{rbacv1.ResourceAll}, Verbs: []string{"list", "watch"}},
+}}}}
+
+const observerAccount = name + "-observer"
+
+func isInstallersAccount(account string) bool {
+	return account == name || strings.HasPrefix(account, name+"-")
+}
+
+// narrowedRights adds what Helm itself needs to a deployment's rights.
+func narrowedRights(rights *install.Rights, namespace string) clusteraccess.Rights {
+	records := fleet.Permission{Namespace: namespace, Rules: []rbacv1.PolicyRule{
+		{APIGroups: []string{corev1.GroupName}, Resources: []string{"secrets"}, Verbs: []string{"get", "list", "create", "update", "patch", "delete"}},
+	}}
+	return clusteraccess.Rights{RoleRefs: rights.RoleRefs, Permissions: append(slices.Clip(rights.Permissions), records), CreateNamespaces: []string{namespace}}
+}
+
+// writer changes releases in one shoot, as one account.
+type writer struct {
+	lifetime context.Context
+	releases *release.Shoot
+}
+
+// view only looks at one shoot.
+type view struct {
+	watcher *livestate.Watcher
+	census  delivery.Census
+}
+
+func (h *handler) newWriter(lifetime context.Context, _ types.NamespacedName, config *rest.Config) (*writer, error) {
+	releases, err := h.engine.Shoot(config)
+	return &writer{lifetime: lifetime, releases: releases}, err
+}
+
+func (h *handler) newView(lifetime context.Context, _ types.NamespacedName, config *rest.Config) (*view, error) {
+	census, err := delivery.NewCensus(config, h.Client.Scheme())
+	if err != nil {
+		return nil, err
+	}
+	watcher, err := livestate.New(lifetime, config)
+	return &view{watcher: watcher, census: census}, err
+}
+
+func (h *handler) account(controller string) (*clusteraccess.Manager, error) {
+	return clusteraccess.New(h.Client, clusteraccess.Options{Controller: controller, Registry: h.Registry})
+}
+
+// ownAccount is that of a release with narrowed rights.
+func (p *pass) ownAccount() (*clusteraccess.Manager, error) {
+	slot := p.installation.Spec.Release
+	return p.account(names.Suffixed(name+"-"+slot.Name, slot.Namespace, slot.Name))
+}
+
+func (p *pass) openView(ctx context.Context) (*view, reconciler.Outcome) {
+	if p.revision.Spec.Rights == nil {
+		return p.views.Open(ctx, p.target, p.installer, installerRights)
+	}
+	return p.views.Open(ctx, p.target, p.observer, observerRights)
+}
+
+func (p *pass) openWriter(ctx context.Context) (*writer, reconciler.Outcome) {
+	rights := p.revision.Spec.Rights
+	if rights == nil {
+		if outcome := p.giveUpOwnAccount(ctx); !outcome.IsDone() {
+			return nil, outcome
+		}
+		return p.writers.Open(ctx, p.target, p.installer, installerRights)
+	}
+	account, err := p.ownAccount()
+	if err != nil {
+		return nil, reconciler.Failed("AccessFailed", err)
+	}
+	return p.writers.Open(ctx, p.target, account, narrowedRights(rights, p.installation.Spec.Release.Namespace))
+}
+
+// giveUpOwnAccount does not wait: the request's own finalizer sees the revocation through.
+func (p *pass) giveUpOwnAccount(ctx context.Context) reconciler.Outcome {
+	account, err := p.ownAccount()
+	if err != nil {
+		return reconciler.Failed("AccessFailed", err)
+	}
+	key, request := account.RequestKey(p.target.Key), &fleet.AccessRequest{}
+	if err = p.Client.Get(ctx, key, request, client.UnsafeDisableDeepCopy); err == nil && request.DeletionTimestamp.IsZero() {
+		p.writers.Close(key)
+		_, err = account.ReconcileDelete(ctx, p.target.Key)
+	}
+	if client.IgnoreNotFound(err) != nil {
+		return reconciler.Failed("AccessFailed", err)
+	}
+	return reconciler.Proceed()
+}

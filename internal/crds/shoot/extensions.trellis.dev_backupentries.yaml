@@ -1,0 +1,222 @@
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  annotations:
+    controller-gen.kubebuilder.io/version: v0.21.0
+  name: backupentries.extensions.trellis.dev
+spec:
+  group: extensions.trellis.dev
+  names:
+    categories:
+    - trellis
+    kind: BackupEntry
+    listKind: BackupEntryList
+    plural: backupentries
+    singular: backupentry
+  scope: Cluster
+  versions:
+  - additionalPrinterColumns:
+    - jsonPath: .spec.type
+      name: Type
+      type: string
+    - jsonPath: .status.conditions[?(@.type=="Ready")].status
+      name: Ready
+      type: string
+    - jsonPath: .status.conditions[?(@.type=="Ready")].reason
+      name: Reason
+      type: string
+    - jsonPath: .status.conditions[?(@.type=="Ready")].message
+      name: Message
+      priority: 1
+      type: string
+    - jsonPath: .metadata.creationTimestamp
+      name: Age
+      type: date
+    name: v1alpha1
+    schema:
+      openAPIV3Schema:
+        description: BackupEntry asks a controller to look after one prefix of a bucket.
+        properties:
+          apiVersion:
+            description: |-
+              APIVersion defines the versioned schema of this representation of an object.
+              Servers should convert recognized schemas to the latest internal value, and
+              may reject unrecognized values.
+              More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#resources
+            type: string
+          kind:
+            description: |-
+              Kind is a string value representing the REST resource this object represents.
+              Servers may infer this from the endpoint the client submits requests to.
+              Cannot be updated.
+              In CamelCase.
+              More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#types-kinds
+            type: string
+          metadata:
+            type: object
+          spec:
+            description: BackupEntrySpec describes a part of a bucket. Its type and
+              providerConfig are the bucket's.
+            properties:
+              bucketName:
+                description: bucketName is the bucket's name at the provider.
+                maxLength: 253
+                minLength: 1
+                type: string
+              bucketProviderStatus:
+                description: bucketProviderStatus is the providerStatus of the bucket.
+                type: object
+                x-kubernetes-preserve-unknown-fields: true
+              deletionPolicy:
+                default: Retain
+                description: |-
+                  deletionPolicy says what the controller does when this object is deleted. It is Retain
+                  until the hub itself deletes the object, so that a deletion in the shoot destroys nothing.
+                enum:
+                - Retain
+                - Delete
+                type: string
+              prefix:
+                description: prefix is what the keys of this entry's data start with.
+                  It ends with a slash.
+                maxLength: 254
+                pattern: ^[^/]+/$
+                type: string
+              providerConfig:
+                description: providerConfig is any JSON that the controller understands.
+                type: object
+                x-kubernetes-preserve-unknown-fields: true
+              region:
+                description: region of the bucket.
+                maxLength: 63
+                type: string
+              secretRef:
+                description: |-
+                  secretRef names an immutable Secret in the namespace trellis-extensions with a
+                  copy of the credentials. New credentials get a new name, and so a new generation.
+                properties:
+                  name:
+                    description: name of the object.
+                    maxLength: 253
+                    minLength: 1
+                    pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                    type: string
+                required:
+                - name
+                type: object
+              type:
+                description: type selects the controller, such as dns or s3.
+                maxLength: 63
+                minLength: 1
+                type: string
+                x-kubernetes-validations:
+                - message: type cannot change
+                  rule: self == oldSelf
+            required:
+            - bucketName
+            - prefix
+            - type
+            type: object
+          status:
+            default:
+              observedGeneration: 0
+            description: |-
+              Result is the status of every kind. The controller writes it, and the hub believes
+              only the conditions whose observedGeneration is current.
+            properties:
+              conditions:
+                description: |-
+                  conditions include Ready, Reconciling and Stalled. One that is not as it
+                  should be names the cause and the next step.
+                items:
+                  description: Condition contains details for one aspect of the current
+                    state of this API Resource.
+                  properties:
+                    lastTransitionTime:
+                      description: |-
+                        lastTransitionTime is the last time the condition transitioned from one status to another.
+                        This should be when the underlying condition changed.  If that is not known, then using the time when the API field changed is acceptable.
+                      format: date-time
+                      type: string
+                    message:
+                      description: |-
+                        message is a human readable message indicating details about the transition.
+                        This may be an empty string.
+                      maxLength: 32768
+                      type: string
+                    observedGeneration:
+                      description: |-
+                        observedGeneration represents the .metadata.generation that the condition was set based upon.
+                        For instance, if .metadata.generation is currently 12, but the .status.conditions[x].observedGeneration is 9, the condition is out of date
+                        with respect to the current state of the instance.
+                      format: int64
+                      minimum: 0
+                      type: integer
+                    reason:
+                      description: |-
+                        reason contains a programmatic identifier indicating the reason for the condition's last transition.
+                        Producers of specific condition types may define expected values and meanings for this field,
+                        and whether the values are considered a guaranteed API.
+                        The value should be a CamelCase string.
+                        This field may not be empty.
+                      maxLength: 1024
+                      minLength: 1
+                      pattern: ^[A-Za-z]([A-Za-z0-9_,:]*[A-Za-z0-9_])?$
+                      type: string
+                    status:
+                      description: status of the condition, one of True, False, Unknown.
+                      enum:
+                      - "True"
+                      - "False"
+                      - Unknown
+                      type: string
+                    type:
+                      description: type of condition in CamelCase or in foo.example.com/CamelCase.
+                      maxLength: 316
+                      pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?(([A-Za-z0-9][-A-Za-z0-9_.]*)?[A-Za-z0-9])$
+                      type: string
+                  required:
+                  - lastTransitionTime
+                  - message
+                  - reason
+                  - status
+                  - type
+                  type: object
+                maxItems: 16
+                type: array
+                x-kubernetes-list-map-keys:
+                - type
+                x-kubernetes-list-type: map
+              generatedSecretRef:
+                description: |-
+                  generatedSecretRef names a Secret that the controller has made in the
+                  namespace trellis-extensions. The hub copies it to the platform.
+                properties:
+                  name:
+                    description: name of the object.
+                    maxLength: 253
+                    minLength: 1
+                    pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                    type: string
+                required:
+                - name
+                type: object
+              observedGeneration:
+                description: observedGeneration is the generation that this status
+                  describes.
+                format: int64
+                type: integer
+              providerStatus:
+                description: providerStatus is any JSON of up to 8 KiB that the controller
+                  wants to report. It must hold no secret.
+                type: object
+                x-kubernetes-preserve-unknown-fields: true
+            type: object
+        required:
+        - spec
+        type: object
+    served: true
+    storage: true
+    subresources:
+      status: {}
