@@ -96,6 +96,7 @@ func (d *Decision) settle(installation *install.ControllerInstallation) {
 		d.update(installation, d.assigned(installation, contenders[heir]))
 		d.refuseOthers(release, contenders[heir].Offer.Source())
 	case len(contenders) > 0:
+		d.update(installation, d.retired(installation))
 		next := contenders[0]
 		d.Holds[installation.Name] = &Obstacle{Reason: "AwaitingHandover", Message: "it stays for " + next.Offer.Name() + " to take over: " + next.Obstacle.Message, Passing: next.Obstacle.Passing}
 	default:

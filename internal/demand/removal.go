@@ -18,10 +18,7 @@ func (d *Decision) retire(installation *install.ControllerInstallation) {
 		d.Delete = append(d.Delete, installation)
 		return
 	}
-	retired := installation.DeepCopy()
-	retired.Spec.Reasons = nil
-	retired.Spec.Serves = slices.DeleteFunc(retired.Spec.Serves, func(duty install.Duty) bool { return d.isRelieved(installation, duty) })
-
+	retired := d.retired(installation)
 	hold := d.holdOn(installation, retired)
 	if hold == nil && !ServesObjects(installation) {
 		d.Delete = append(d.Delete, installation)
@@ -32,6 +29,21 @@ func (d *Decision) retire(installation *install.ControllerInstallation) {
 	} else if hold != nil {
 		d.Holds[installation.Name] = hold
 	}
+}
+
+// retired returns a copy of an unwanted installation without its reasons, and without the duties that have passed on.
+func (d *Decision) retired(installation *install.ControllerInstallation) *install.ControllerInstallation {
+	retired := installation.DeepCopy()
+	spec := &retired.Spec
+	spec.Serves = slices.DeleteFunc(spec.Serves, func(duty install.Duty) bool { return d.isRelieved(installation, duty) })
+	// Only a reason tells that an automatic extension is wanted, so it stands until another primary has it.
+	spec.Reasons = nil
+	for _, need := range d.Needs {
+		if need.Cause == install.CauseAutoEnabled && IsPrimary(retired, need.Pair) && ExistsFor(installation, need.Pair) {
+			spec.Reasons = append(spec.Reasons, install.Reason{Cause: need.Cause, Resource: &need.Pair})
+		}
+	}
+	return retired
 }
 
 // uninstallsNothing reports whether deleting the installation leaves the shoot as it is, so that no order is needed.
@@ -53,6 +65,9 @@ func (d *Decision) isRelieved(installation *install.ControllerInstallation, duty
 }
 
 func (d *Decision) holdOn(installation, retired *install.ControllerInstallation) *Obstacle {
+	if len(retired.Spec.Reasons) > 0 {
+		return passing("AwaitingHandover", "%s is still enabled, and has no other primary yet", retired.Spec.Reasons[0].Resource)
+	}
 	if ServesObjects(retired) {
 		required := installation.Status.Current(install.ConditionRequired, installation.Generation)
 		switch {
@@ -99,6 +114,8 @@ func Dependents(installation *install.ControllerInstallation, onShoot []install.
 
 // awaitRemoval lets a removal finish, after which whatever wants the release gets a new installation.
 func (d *Decision) awaitRemoval(installation *install.ControllerInstallation, contenders []*Want) {
+	updated := installation.DeepCopy()
+	updated.Spec.Serves = d.retired(installation).Spec.Serves
 	for _, want := range contenders {
 		if want.Obstacle != nil {
 			continue
@@ -106,9 +123,8 @@ func (d *Decision) awaitRemoval(installation *install.ControllerInstallation, co
 		want.Obstacle = passing("Removing", "release %s is being removed, and then comes back", installation.Spec.Release)
 		// Objects that are wanted never go, so this removal would never finish. The next installation takes the release over as it is.
 		if installation.Status.IsTrue(install.ConditionRequired, installation.Generation) && want.Offer.Source() == installation.Spec.Source {
-			released := installation.DeepCopy()
-			released.Spec.DeletionPolicy = fleet.DeletionPolicyOrphan
-			d.update(installation, released)
+			updated.Spec.DeletionPolicy = fleet.DeletionPolicyOrphan
 		}
 	}
+	d.update(installation, updated)
 }
