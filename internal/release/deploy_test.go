@@ -5,6 +5,10 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
+	"io"
+	"log"
+	"net/http"
+	"net/http/httptest"
 	"strings"
 	"testing"
 	"time"
@@ -50,6 +54,37 @@ func TestCausesOfFailure(t *testing.T) {
 				t.Errorf("Wrote is %t after the writes %v, want %t", Wrote(err), writes, row.wrote)
 			}
 		})
+	}
+}
+
+func TestAWebhookThatIsDownIsAnInterruption(t *testing.T) {
+	t.Parallel()
+	f := newFixture(t)
+	// The API server does not trust its certificate.
+	webhook := httptest.NewUnstartedServer(http.NotFoundHandler())
+	webhook.Config.ErrorLog = log.New(io.Discard, "", 0)
+	webhook.StartTLS()
+	defer webhook.Close()
+	f.createByHand(`
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingWebhookConfiguration
+metadata: {name: NAME}
+webhooks:
+- name: down.example.org
+  sideEffects: None
+  admissionReviewVersions: [v1]
+  clientConfig: {url: "` + webhook.URL + `"}
+  namespaceSelector: {matchLabels: {kubernetes.io/metadata.name: NAME}}
+  rules: [{apiGroups: [""], apiVersions: [v1], resources: [configmaps], operations: ["*"]}]`)
+	var err error
+	sandboxtest.Eventually(t, func() error {
+		if err = f.try(files{"templates/object.yaml": config}); err == nil {
+			return errors.New("the webhook is not in force yet")
+		}
+		return nil
+	})
+	if CauseOf(err) != Interrupted || !strings.Contains(err.Error(), "down.example.org") {
+		t.Errorf("got %s: %v", CauseOf(err), err)
 	}
 }
 

@@ -3,6 +3,7 @@ package release
 import (
 	"cmp"
 	"slices"
+	"strings"
 	"testing"
 
 	install "github.com/trellis-hub/trellis/api/install/v1alpha1"
@@ -130,6 +131,7 @@ var edits = []edit{
 
 	{why: "kubectl scale", object: deployment, by: "kubectl", subresource: []string{"scale"}, at: "/spec/replicas", value: `7`},
 	{why: "an autoscaler", object: deployment, by: "kube-controller-manager", subresource: []string{"scale"}, at: "/spec/replicas", value: `7`, stays: true},
+	{why: "replicas that the chart leaves out", object: strings.Replace(deployment, "replicas: 2", "", 1), by: "kubectl", subresource: []string{"scale"}, at: "/spec/replicas", value: `7`, stays: true},
 	{why: "a program that does not use the scale subresource", object: deployment, by: program, at: "/spec/replicas", value: `7`},
 
 	{why: "an injector fills an empty caBundle", object: webhooks, by: program, at: "/webhooks/0/clientConfig/caBundle", value: `"Y2E="`, stays: true},

@@ -28,7 +28,7 @@ var (
 
 // No simulator runs, so a hook's Job stays unfinished.
 func TestMain(m *testing.M) {
-	os.Exit(sandboxtest.Main(m, sandboxtest.Options{SkipOnboarding: true, SkipControllers: true, Audit: true}, &fleet))
+	os.Exit(sandboxtest.Main(m, sandboxtest.Options{SkipOnboarding: true, SkipControllers: true, AdmissionWebhooks: true, Audit: true}, &fleet))
 }
 
 // files are a chart's, beside its Chart.yaml.
