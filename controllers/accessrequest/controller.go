@@ -139,8 +139,8 @@ func (h *handler) recordLifetime(ctx context.Context, request *fleet.AccessReque
 		}
 	}
 	return reconciler.AnnotateAll(ctx, h.client, request, map[string]string{
-		fleet.AnnotationCreatedAt:    created.UTC().Format(time.RFC3339),
-		accounts.AnnotationAccountID: cmp.Or(request.Annotations[accounts.AnnotationAccountID], string(request.UID)),
+		fleet.AnnotationCreatedAt: created.UTC().Format(time.RFC3339),
+		fleet.AnnotationAccountID: cmp.Or(request.Annotations[fleet.AnnotationAccountID], string(request.UID)),
 	})
 }
 

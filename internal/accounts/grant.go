@@ -21,10 +21,6 @@ import (
 // As a label this holds a name that is safe to select on; as an annotation, the request's namespace/name.
 const requestKey = "trellis.dev/access-request"
 
-// AnnotationAccountID on an AccessRequest is the UID that it first had. It names the account, so a
-// restored request keeps its tokens, and a later request of the same name brings none back to life.
-const AnnotationAccountID = "trellis.dev/account-id"
-
 const (
 	kindRole        = "Role"
 	kindClusterRole = "ClusterRole"
@@ -48,7 +44,7 @@ func NewGrant(request *fleet.AccessRequest, labels map[string]string) *Grant {
 		maps.Copy(all, labels)
 		return metav1.ObjectMeta{Namespace: namespace, Name: name, Labels: all, Annotations: map[string]string{requestKey: key.String()}}
 	}
-	account := names.Suffixed(key.Namespace+"-"+key.Name, key.Namespace, key.Name, request.Annotations[AnnotationAccountID])
+	account := names.Suffixed(key.Namespace+"-"+key.Name, key.Namespace, key.Name, request.Annotations[fleet.AnnotationAccountID])
 	g := &Grant{
 		request:  key,
 		account:  &corev1.ServiceAccount{ObjectMeta: metadata(rootaccount.Namespace, account), AutomountServiceAccountToken: ptr.To(false)},

@@ -15,7 +15,7 @@ import (
 )
 
 func newRequest(namespace, name, accountID string) *fleet.AccessRequest {
-	return &fleet.AccessRequest{ObjectMeta: metav1.ObjectMeta{Namespace: namespace, Name: name, Annotations: map[string]string{AnnotationAccountID: accountID}}}
+	return &fleet.AccessRequest{ObjectMeta: metav1.ObjectMeta{Namespace: namespace, Name: name, Annotations: map[string]string{fleet.AnnotationAccountID: accountID}}}
 }
 
 func describe(g *Grant, object client.Object) string {

@@ -16,8 +16,7 @@ import (
 	"github.com/trellis-hub/trellis/internal/yamlfile"
 )
 
-// decode passes on none of clientcmd's errors: they quote credentials, and would end up in a Shoot's status.
-func decode(data []byte) (*clientcmdapi.Config, error) {
+func decodeFile(data []byte) (*clientcmdapi.Config, error) {
 	documents, err := yamlfile.Documents("kubeconfig", data)
 	if err != nil {
 		return nil, err
@@ -25,14 +24,24 @@ func decode(data []byte) (*clientcmdapi.Config, error) {
 	if len(documents) != 1 {
 		return nil, fmt.Errorf("it holds %d YAML documents, not one kubeconfig", len(documents))
 	}
-	if err := checkEntries(documents[0]); err != nil {
+	return Decode(documents[0])
+}
+
+// Decode reads a kubeconfig that has been turned into JSON, and allows every field.
+// It passes on none of clientcmd's errors, because they quote credentials.
+func Decode(document []byte) (*clientcmdapi.Config, error) {
+	if err := checkEntries(document); err != nil {
 		return nil, err
 	}
-	err = json.Unmarshal(documents[0], &clientcmdv1.Config{})
+	var file clientcmdv1.Config
+	err := json.Unmarshal(document, &file)
+	if file.Kind != "" && file.Kind != "Config" {
+		return nil, fmt.Errorf("it is not a kubeconfig: its kind is %q", file.Kind)
+	}
 	if mismatch, ok := errors.AsType[*json.UnmarshalTypeError](err); ok && mismatch.Field != "" {
 		return nil, fmt.Errorf("%s: unexpected %s", mismatch.Field, mismatch.Value)
 	}
-	config, err := clientcmd.Load(documents[0])
+	config, err := clientcmd.Load(document)
 	if err != nil {
 		return nil, errors.New("it is not a kubeconfig: want a map of kind Config, with clusters, users and contexts")
 	}

@@ -20,7 +20,7 @@ const entryName = "shoot"
 
 // Parse returns the configuration of a kubeconfig's current context, or of its only one.
 func Parse(data []byte, allowedExecCommands []string) (*rest.Config, error) {
-	stored, err := decode(data)
+	stored, err := decodeFile(data)
 	if err != nil {
 		return nil, err
 	}

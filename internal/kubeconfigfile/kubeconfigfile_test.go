@@ -68,7 +68,7 @@ func TestLoadNamesTheFault(t *testing.T) {
 		{"no server", edit(`server: "https://b.example"`, ""), "", `cluster "b" has no server`},
 		{"repeated user", edit("users:\n", "users:\n- {name: me, user: {token: s3cret}}\n"), "", `users: the name "me" is used twice`},
 		{"wrong type", edit("token: s3cret", "token: [s3cret]"), "", "users.user.token: unexpected array"},
-		{"bad base64", edit("token: s3cret", "client-key-data: s3cret!"), "", `user "me": client-key-data: illegal base64`},
+		{"bad base64", edit("token: s3cret", "client-key-data: s3cret!"), "", `users[me]: client-key-data: illegal base64`},
 		{"missing file", edit(`b.example"`, `b.example", certificate-authority: gone.crt`), "", "gone.crt"},
 		{"another kind", "apiVersion: v1\nkind: Secret\n", "", `its kind is "Secret"`},
 		{"base64 of a kubeconfig", "s3cretYXBpVmVyc2lvbg==\n", "", "not a kubeconfig"},

@@ -15,7 +15,7 @@ import (
 )
 
 const (
-	// Namespace, in the shoot, holds the root account and the accounts of AccessRequests.
+	// Namespace holds the root account and the accounts of AccessRequests in the shoot.
 	Namespace = "trellis-access"
 	// ClusterRole is what the root account is bound to.
 	ClusterRole = "cluster-admin"

@@ -11,6 +11,9 @@ const (
 	// AnnotationCreatedAt keeps an AccessRequest's creation time, so that a
 	// restore from a backup does not start its ttl again.
 	AnnotationCreatedAt = "trellis.dev/created-at"
+	// AnnotationAccountID on an AccessRequest is the UID that it first had. It names the account, so a
+	// restored request keeps its tokens, and a later request of the same name brings none back to life.
+	AnnotationAccountID = "trellis.dev/account-id"
 	// AnnotationRenewAt on an AccessRequest's Secret is when its token is replaced.
 	AnnotationRenewAt = "trellis.dev/renew-at"
 	// LabelController marks the AccessRequests that a controller keeps for itself.

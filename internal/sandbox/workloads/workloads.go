@@ -15,7 +15,7 @@ import (
 	"k8s.io/client-go/rest"
 )
 
-// HoldAnnotation, with the value "true", makes the simulator leave an object untouched.
+// HoldAnnotation with the value "true" makes the simulator leave an object untouched.
 const HoldAnnotation = "sandbox.trellis.dev/hold"
 
 // Run simulates the cluster's workloads until ctx ends. It outlasts outages of
