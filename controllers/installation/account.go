@@ -43,6 +43,14 @@ func narrowedRights(rights *install.Rights, namespace string) clusteraccess.Righ
 	return clusteraccess.Rights{RoleRefs: rights.RoleRefs, Permissions: append(slices.Clip(rights.Permissions), records), CreateNamespaces: []string{namespace}}
 }
 
+// withRightsHint points a failed action at narrowed rights. The failure's cause does not tell a refusal from other errors.
+func (p *pass) withRightsHint(outcome reconciler.Outcome) reconciler.Outcome {
+	if outcome.IsStalled() && p.revision.Spec.Rights != nil {
+		outcome.Message += "; the release has only the rights in its ControllerDeployment's spec.rights"
+	}
+	return outcome
+}
+
 // writer changes releases in one shoot, as one account.
 type writer struct {
 	lifetime context.Context
@@ -69,8 +77,18 @@ func (h *handler) newView(lifetime context.Context, _ types.NamespacedName, conf
 	return &view{watcher: watcher, census: census}, err
 }
 
+// account returns the same manager for the same name. Another would start a new session, which cancels a running Helm action.
 func (h *handler) account(controller string) (*clusteraccess.Manager, error) {
-	return clusteraccess.New(h.Client, clusteraccess.Options{Controller: controller, Registry: h.Registry})
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	if known := h.accounts[controller]; known != nil {
+		return known, nil
+	}
+	account, err := clusteraccess.New(h.Client, clusteraccess.Options{Controller: controller, Registry: h.Registry})
+	if err == nil {
+		h.accounts[controller] = account
+	}
+	return account, err
 }
 
 // ownAccount is that of a release with narrowed rights.

@@ -48,12 +48,15 @@ type handler struct {
 
 	mu    sync.Mutex
 	slots map[types.NamespacedName]*slot
+	// accounts has one manager for each account name, which serves all shoots.
+	accounts map[string]*clusteraccess.Manager
 }
 
 // Setup adds the controller to the shoot manager.
 func Setup(manager mcmanager.Manager, options Options) (err error) {
 	c := reconciler.New(manager, name)
 	h := &handler{Options: options, Controller: c, engine: release.NewEngine(actionsPerCore * runtime.GOMAXPROCS(0)), slots: map[types.NamespacedName]*slot{}}
+	h.accounts = map[string]*clusteraccess.Manager{}
 	h.writers, h.views = pershoot.NewSessions(h.newWriter), pershoot.NewSessions(h.newView)
 	if h.installer, err = h.account(name); err != nil {
 		return err
@@ -64,6 +67,7 @@ func Setup(manager mcmanager.Manager, options Options) (err error) {
 	reconciler.For(c, &install.ControllerInstallation{}, h, pershoot.Gate(c, options.Registry, shootOf))
 	pershoot.FollowShoots(c, options.Registry, func() client.ObjectList { return &install.ControllerInstallationList{} })
 	pershoot.FollowAccess(c, isInstallersAccount, h.onShoot)
+	c.Watch(&install.ControllerInstallation{}, h.dependenciesOf, reconciler.Deleted)
 	options.Courier.OnChange(h.objectsChanged)
 	c.Watch(&install.DeploymentRevision{}, func(ctx context.Context, revision client.Object) []types.NamespacedName {
 		return h.usersOfRevision(ctx, revision.GetName())
@@ -89,6 +93,20 @@ func (h *handler) usersOfRevision(ctx context.Context, revision string) []types.
 
 func (h *handler) onShoot(ctx context.Context, shoot types.NamespacedName) []types.NamespacedName {
 	return index.Keys(ctx, h.Client, &install.ControllerInstallationList{}, index.ByShoot(shoot))
+}
+
+// dependenciesOf returns the installations whose uninstall may have been waiting for one that is gone.
+func (h *handler) dependenciesOf(ctx context.Context, object client.Object) []types.NamespacedName {
+	gone, _ := object.(*install.ControllerInstallation)
+	if len(gone.Spec.DependsOn) == 0 {
+		return nil
+	}
+	return index.Map(ctx, h.Client, &install.ControllerInstallationList{}, func(ctx context.Context, other client.Object) []types.NamespacedName {
+		if other.GetDeletionTimestamp().IsZero() {
+			return nil
+		}
+		return reconciler.Itself(ctx, other)
+	}, index.ByShoot(shootOf(gone)))
 }
 
 // objectsChanged keeps Required up to date.

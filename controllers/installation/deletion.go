@@ -119,7 +119,7 @@ func (p *pass) awaitTurn(ctx context.Context) reconciler.Outcome {
 }
 
 func (p *pass) uninstalling() reconciler.Outcome {
-	outcome := p.slot.progress(uninstallGoal, reconciler.Waiting("Uninstalling", "uninstalling release %s", p.slot.release))
+	outcome := p.withRightsHint(p.slot.progress(uninstallGoal, reconciler.Waiting("Uninstalling", "uninstalling release %s", p.slot.release)))
 	if outcome.IsStalled() {
 		outcome.Message += orphanHint
 	}

@@ -209,7 +209,7 @@ func (p *pass) deploy(ctx context.Context, history release.History, valid reconc
 
 func (p *pass) deploying() reconciler.Outcome {
 	chart := p.revision.Spec.Helm.Chart
-	return p.slot.progress(p.goal(), reconciler.Waiting("Deploying", "deploying %s %s", chart.Name, chart.Version))
+	return p.withRightsHint(p.slot.progress(p.goal(), reconciler.Waiting("Deploying", "deploying %s %s", chart.Name, chart.Version)))
 }
 
 // noteRunning reads the running chart's version, unless status has it.
