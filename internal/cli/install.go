@@ -37,6 +37,7 @@ https://REPOSITORY/CHART, or a name in --repo.
 Each run states the chart, the values and the selector in full: earlier values are
 not reused, and without -l every shoot is selected. The release's namespace and name
 stay unless you give new ones. A shoot that is no longer selected loses its release.
+A registration that exists keeps its policy, resources and dependencies.
 
 Values may hold ${shoot.name}, ${shoot.labels.KEY} and ${shoot.vars.PATH}, which
 are replaced for each shoot. Put them in single quotes to keep them from the shell.`,

@@ -85,6 +85,9 @@ func (c *uninstallCommand) describe(name string, removal *installer.Removal) {
 	} else {
 		display.Say(c.Out, "Uninstalling %s removes %s, on %s.", name, display.Count(len(removal.Shoots), "release"), display.Some(removal.Shoots))
 	}
+	for _, hold := range removal.Holds {
+		c.note("%s", hold)
+	}
 	if len(removal.SharedWith) > 0 {
 		c.note("The ControllerDeployment %s stays, for %s.", name, display.Some(removal.SharedWith))
 	}

@@ -40,19 +40,34 @@ func All(ctx context.Context, platform client.Reader) (demand.Offers, error) {
 
 // StateOf reads a shoot's state through the cache's indexes. Its objects are the cache's own too.
 func StateOf(ctx context.Context, cache client.Reader, key types.NamespacedName) (demand.State, error) {
+	return readState(ctx, cache, key, index.ByShoot(key))
+}
+
+// LiveStateOf is StateOf for a client without a cache.
+func LiveStateOf(ctx context.Context, platform client.Reader, key types.NamespacedName) (demand.State, error) {
+	return readState(ctx, platform, key, client.InNamespace(key.Namespace))
+}
+
+// readState takes a selection that covers at least the shoot's objects, and none of another namespace.
+func readState(ctx context.Context, platform client.Reader, key types.NamespacedName, selection client.ListOption) (demand.State, error) {
 	installations, buckets, entries := &install.ControllerInstallationList{}, &install.BackupBucketList{}, &install.BackupEntryList{}
-	shoot, err := find(ctx, cache, key, &fleet.Shoot{})
+	shoot, err := find(ctx, platform, key, &fleet.Shoot{})
 	for _, list := range []client.ObjectList{installations, buckets, entries} {
-		err = errors.Join(err, cache.List(ctx, list, index.ByShoot(key), client.UnsafeDisableDeepCopy))
+		err = errors.Join(err, platform.List(ctx, list, selection, client.UnsafeDisableDeepCopy))
 	}
-	state := demand.State{Shoot: shoot, Installations: installations.Items, Buckets: buckets.Items, Entries: entries.Items}
-	for i := 0; i < len(entries.Items) && err == nil; i++ {
-		name := entries.Items[i].Spec.BucketRef.Name
+	state := demand.State{
+		Shoot:         shoot,
+		Installations: slices.DeleteFunc(installations.Items, func(i install.ControllerInstallation) bool { return i.Spec.ShootRef.Name != key.Name }),
+		Buckets:       slices.DeleteFunc(buckets.Items, func(b install.BackupBucket) bool { return b.Spec.ShootRef.Name != key.Name }),
+		Entries:       slices.DeleteFunc(entries.Items, func(e install.BackupEntry) bool { return e.Spec.ShootRef.Name != key.Name }),
+	}
+	for i := 0; i < len(state.Entries) && err == nil; i++ {
+		name := state.Entries[i].Spec.BucketRef.Name
 		if slices.ContainsFunc(state.Buckets, func(bucket install.BackupBucket) bool { return bucket.Name == name }) {
 			continue
 		}
 		var bucket *install.BackupBucket
-		if bucket, err = find(ctx, cache, types.NamespacedName{Namespace: key.Namespace, Name: name}, &install.BackupBucket{}); bucket != nil {
+		if bucket, err = find(ctx, platform, types.NamespacedName{Namespace: key.Namespace, Name: name}, &install.BackupBucket{}); bucket != nil {
 			state.Buckets = append(state.Buckets, *bucket)
 		}
 	}

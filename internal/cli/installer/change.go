@@ -45,6 +45,10 @@ func (in *Install) Prepare(ctx context.Context, p *platform.Platform) (*Change, 
 	if err := in.keepRelease(ctx, p, before); err != nil {
 		return nil, err
 	}
+	if before.registration != nil {
+		// No flag says Always, and it would put an on-demand controller on every shoot.
+		in.registration.Spec.Deployment.Policy = before.registration.Spec.Deployment.Policy
+	}
 
 	c := &Change{Install: in, platform: p, before: before}
 	dryRun := client.NewDryRunClient(p)

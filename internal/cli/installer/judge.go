@@ -51,6 +51,10 @@ func judge(written, live pair, installations []*install.ControllerInstallation) 
 	if o.state == state.Failed && len(status.Failures) == 0 {
 		o.summary = registration.Cause()
 	}
+	if o.state == state.Progressing && len(installations) < int(status.Shoots.Wanted) && registration.Message != "" && unfinished(o.rows) == "" {
+		// A shoot that waits for a dependency has no installation, and so no row.
+		o.summary = registration.Message
+	}
 	if o.state == state.Ready {
 		// The watch of installations may be a moment behind that of the registration.
 		o.rows = slices.DeleteFunc(o.rows, func(row display.Row) bool { return row.State == string(state.Deleting) })
@@ -100,7 +104,7 @@ func shootRows(installations []*install.ControllerInstallation, revision *common
 
 func installationRow(i *install.ControllerInstallation, verdict state.Verdict) display.Row {
 	row := display.Row{Name: state.ShootOf(i), State: string(verdict.State), Detail: verdict.Cause(), Done: verdict.State == state.Ready}
-	if i.DeletionTimestamp != nil {
+	if verdict.State == state.Deleting {
 		// The shoot may have a second row, for the release that replaces this one.
 		row.Name += " (" + i.Spec.Release.String() + ")"
 	}

@@ -74,6 +74,14 @@ func TestJudge(t *testing.T) {
 			w.r.Annotations = map[string]string{common.AnnotationPaused: "true"}
 		}, state.Failed, "paused"},
 		{"another change's success is not ours", func(w *world) { w.d.Generation, w.d.Status.Status = 3, ready(3) }, state.Failed, "someone else"},
+		{"a shoot that waits for a dependency has no installation", func(w *world) {
+			w.r.Status.Conditions[0].Status, w.r.Status.Conditions[0].Message = metav1.ConditionFalse, "a waits for b"
+			w.r.Status.Shoots.Wanted++
+		}, state.Progressing, "a waits for b"},
+		{"an unwanted release is Ready while it is held", func(w *world) {
+			w.r.Status.Conditions[0].Status, w.i.Spec.Source.Kind = metav1.ConditionFalse, install.KindControllerRegistration
+			w.i.Status.Conditions = append(w.i.Status.Conditions, metav1.Condition{Type: install.ConditionRequired, Status: metav1.ConditionTrue, ObservedGeneration: 2, Message: "holds x"})
+		}, state.Progressing, "holds x"},
 		{"it was uninstalled", func(w *world) { w.r = nil }, state.Failed, "deleted"},
 	} {
 		written, live := finished(), finished()

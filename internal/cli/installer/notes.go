@@ -7,7 +7,6 @@ import (
 	"slices"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -24,6 +23,9 @@ func (c *Change) Notes(ctx context.Context) ([]string, error) {
 	var notes []string
 	if floats(c.deployment.Spec.Helm.Chart) {
 		notes = append(notes, "No exact version is given. The hub keeps the chart that it first finds until the URL, --version or --digest changes, so running this again does not upgrade it.")
+	}
+	if c.registration.Spec.Deployment.Policy == install.PolicyOnDemand {
+		notes = append(notes, c.registration.Name+" keeps its policy OnDemand: of the selected shoots, only those that need it get it.")
 	}
 	if c.selectorChanges() {
 		describe := func(r *install.ControllerRegistration) string {
@@ -66,16 +68,19 @@ func (c *Change) reachNotes(ctx context.Context) ([]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	if removed := removals(installations, selected, demand.ReleaseOf(c.registration.Name, c.after.deployment.Spec.Helm.HelmSettings)); len(removed) > 0 {
-		notes = append(notes, fmt.Sprintf("This uninstalls %s, on %s.", display.Count(len(removed), "release"), display.Some(removed)))
+	removed := removals(installations, selected, demand.ReleaseOf(c.registration.Name, c.after.deployment.Spec.Helm.HelmSettings))
+	if len(removed) > 0 {
+		notes = append(notes, fmt.Sprintf("This uninstalls %s, on %s.", display.Count(len(removed), "release"), display.Some(shootsOf(removed))))
 	}
-	return notes, nil
+	// Where only the release's name changes, the new release takes over its duties.
+	holds, err := holdNotes(ctx, c.platform, slices.DeleteFunc(removed, func(i *install.ControllerInstallation) bool { return selected[state.ShootOf(i)] }))
+	return append(notes, holds...), err
 }
 
 // selectedShoots returns namespace/name of the shoots that the new registration reaches.
 func (c *Change) selectedShoots(ctx context.Context) (map[string]bool, error) {
 	wants := c.after.registration.Spec.Deployment
-	selector, err := metav1.LabelSelectorAsSelector(wants.ShootSelector)
+	selector, err := demand.Selector(c.after.registration)
 	if err != nil {
 		return nil, err
 	}
@@ -92,13 +97,13 @@ func (c *Change) selectedShoots(ctx context.Context) (map[string]bool, error) {
 	return selected, nil
 }
 
-// removals returns the shoot of each release that is no longer wanted.
-func removals(installations []*install.ControllerInstallation, selected map[string]bool, release install.Release) []string {
-	var shoots []string
+// removals returns the installations that are wanted now, and no longer after the change.
+func removals(installations []*install.ControllerInstallation, selected map[string]bool, release install.Release) []*install.ControllerInstallation {
+	var removed []*install.ControllerInstallation
 	for _, i := range installations {
-		if i.DeletionTimestamp == nil && (!selected[state.ShootOf(i)] || i.Spec.Release != release) {
-			shoots = append(shoots, state.ShootOf(i))
+		if i.DeletionTimestamp == nil && len(i.Spec.Reasons) > 0 && (!selected[state.ShootOf(i)] || i.Spec.Release != release) {
+			removed = append(removed, i)
 		}
 	}
-	return shoots
+	return removed
 }

@@ -24,6 +24,8 @@ type Removal struct {
 	Shoots []string
 	// SharedWith are the registrations for whose sake the deployment stays.
 	SharedWith []string
+	// Holds says which releases will not go at once.
+	Holds []string
 
 	name     string
 	platform *platform.Platform
@@ -46,9 +48,11 @@ func PrepareRemoval(ctx context.Context, p *platform.Platform, name string) (*Re
 		return nil, fmt.Errorf("there is no install called %q: `trellis status` lists them", name)
 	}
 	installations, err := listInstallations(ctx, p, name)
-	for _, i := range installations {
-		r.Shoots = append(r.Shoots, state.ShootOf(i))
+	if err != nil {
+		return nil, err
 	}
+	r.Shoots = shootsOf(installations)
+	r.Holds, err = holdNotes(ctx, p, installations)
 	return r, err
 }
 
@@ -123,7 +127,7 @@ func removalRows(shoots []string, left []*install.ControllerInstallation) []disp
 	}
 	for _, i := range left {
 		row := display.Row{Name: state.ShootOf(i), State: string(state.Pending)}
-		if verdict := state.Of(i); verdict.State == state.Deleting || verdict.State == state.Paused {
+		if verdict := state.OfInstallation(i, nil); verdict.State == state.Deleting || verdict.State == state.Paused {
 			row.State, row.Detail = string(verdict.State), verdict.Cause()
 		}
 		rows[row.Name] = row

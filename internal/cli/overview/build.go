@@ -17,7 +17,7 @@ import (
 
 // Read describes the selected shoots of a namespace, or of all if it is empty, and every install.
 func Read(ctx context.Context, c client.Reader, namespace string, selector labels.Selector) (*Overview, error) {
-	var o objects
+	o := objects{filtered: !selector.Empty()}
 	if err := c.List(ctx, &o.shoots, client.InNamespace(namespace), client.MatchingLabelsSelector{Selector: selector}); err != nil {
 		return nil, err
 	}
@@ -27,8 +27,10 @@ func Read(ctx context.Context, c client.Reader, namespace string, selector label
 	if err := c.List(ctx, &o.registrations); err != nil {
 		return nil, err
 	}
-	if err := c.List(ctx, &o.installations, client.InNamespace(namespace)); err != nil {
-		return nil, err
+	for _, list := range []client.ObjectList{&o.installations, &o.buckets, &o.entries} {
+		if err := c.List(ctx, list, client.InNamespace(namespace)); err != nil {
+			return nil, err
+		}
 	}
 	return build(&o), nil
 }
@@ -38,6 +40,10 @@ type objects struct {
 	deployments   install.ControllerDeploymentList
 	registrations install.ControllerRegistrationList
 	installations install.ControllerInstallationList
+	buckets       install.BackupBucketList
+	entries       install.BackupEntryList
+	// filtered means that a selector may have left shoots out.
+	filtered bool
 }
 
 func build(from *objects) *Overview {
@@ -62,6 +68,10 @@ func build(from *objects) *Overview {
 		r := &from.registrations.Items[i]
 		o.addInstall(r, deployments[r.Spec.Deployment.DeploymentRef.Name], installations[r.Name], shown)
 	}
+	for i := range from.shoots.Items {
+		o.addDemand(&from.shoots.Items[i])
+	}
+	o.addBackups(from, shown)
 	o.Ready = len(o.Problems) == 0
 	return o
 }
@@ -82,7 +92,7 @@ func (o *Overview) addInstall(r *install.ControllerRegistration, d *install.Cont
 	verdict, fromShoots := installVerdict(r, d)
 	entry := Install{
 		Name: r.Name, Ready: verdict.State == state.Ready, Verdict: verdict,
-		Selector: state.SelectorText(r.Spec.Deployment.ShootSelector), Shoots: r.Status.Shoots, Releases: []Release{},
+		Policy: r.Spec.Deployment.Policy, Selector: state.SelectorText(r.Spec.Deployment.ShootSelector), Shoots: r.Status.Shoots, Releases: []Release{},
 	}
 	var revision *common.Reference
 	if d != nil {

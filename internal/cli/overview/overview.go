@@ -33,6 +33,8 @@ type Install struct {
 	state.Verdict
 	// Chart is absent until the hub has accepted one.
 	Chart *install.Chart `json:"chart,omitempty"`
+	// Policy says whether all of the selected shoots get it, or those that need it.
+	Policy install.DeploymentPolicy `json:"policy"`
 	// Selector is in kubectl's syntax, and empty for every shoot.
 	Selector string `json:"selector"`
 	// Shoots counts over the whole fleet.
@@ -55,11 +57,15 @@ type Release struct {
 	HelmRevision   int32  `json:"helmRevision,omitempty"`
 }
 
-// Problem is something that is not Ready: a shoot, an install, or an install on a shoot.
+// Problem is something that is not Ready: a shoot, an install, or an install, bucket or entry on a shoot.
 type Problem struct {
 	Install string `json:"install,omitempty"`
 	// Shoot is namespace/name.
 	Shoot string `json:"shoot,omitempty"`
+	// Condition is the Shoot's condition that is false, unless that is Ready.
+	Condition string `json:"condition,omitempty"`
+	// Object is kind/name of a bucket or entry.
+	Object string `json:"object,omitempty"`
 	state.Verdict
 	WantedVersion  string `json:"wantedVersion,omitempty"`
 	RunningVersion string `json:"runningVersion,omitempty"`

@@ -32,7 +32,7 @@ func troubled(t *testing.T) *objects {
 `, &o.deployments.Items)
 	parse(t, `
 - metadata: {name: dns}
-  spec: {deployment: {deploymentRef: {name: dns}, shootSelector: {matchLabels: {a: b}}}}
+  spec: {deployment: {deploymentRef: {name: dns}, policy: Always, shootSelector: {matchLabels: {a: b}}}}
   status:
     revisionRef: {name: r2}
     conditions: [{type: Stalled, status: "True", reason: ShootsFailed, message: 2 failed}]
@@ -41,7 +41,7 @@ func troubled(t *testing.T) *objects {
 `, &o.registrations.Items)
 	parse(t, `
 - metadata: {namespace: default}
-  spec: {shootRef: {name: eu}, release: {namespace: dns, name: dns}, source: {kind: ControllerRegistration, name: dns}, revisionRef: {name: r2}}
+  spec: {shootRef: {name: eu}, release: {namespace: dns, name: dns}, source: {kind: ControllerRegistration, name: dns}, reasons: [{cause: Always}], revisionRef: {name: r2}}
   status:
     wanted: {version: 2.0.0}
     running: {version: 1.0.0, helmRevision: 4}
@@ -67,6 +67,7 @@ installs:
   reason: ShootsFailed
   message: 2 failed
   chart: {name: dns, version: 2.0.0, digest: "sha256:2"}
+  policy: Always
   selector: a=b
   shoots: {wanted: 3, ready: 1, progressing: 0, failed: 2, removing: 0}
   releases:
@@ -108,6 +109,28 @@ Not ready:
 `
 	if diff := cmp.Diff(want, out.String()); diff != "" {
 		t.Errorf("(-want +got):\n%s", diff)
+	}
+}
+
+func TestDemandProblems(t *testing.T) {
+	from := troubled(t)
+	from.registrations.Items[0].Spec.Deployment.Policy = "OnDemand"
+	parse(t, `[{type: Ready, status: "True"}, {type: DemandServed, status: "False", reason: Unserved, message: nobody}, {type: ExtensionsReady, status: "False", message: refused}]`, &from.shoots.Items[0].Status.Conditions)
+	// The registration reports this conflict too.
+	parse(t, `[{type: DemandServed, status: "False", reason: Conflict, message: taken}]`, &from.shoots.Items[1].Status.Conditions)
+	parse(t, `[{metadata: {namespace: default, name: stray}, spec: {shootRef: {name: typo}}}]`, &from.buckets.Items)
+
+	for filtered, strays := range map[bool]int{false: 1, true: 0} {
+		from.filtered = filtered
+		var out strings.Builder
+		build(from).Print(&out, "default", "")
+		for part, want := range map[string]int{
+			"<on demand> a=b": 1, "shoot eu: Failed: nobody": 1, "shoot eu: Progressing: refused": 1, "taken": 1, "BackupBucket/stray on typo": strays,
+		} {
+			if got := strings.Count(out.String(), part); got != want {
+				t.Errorf("want %q %d times in:\n%s", part, want, &out)
+			}
+		}
 	}
 }
 

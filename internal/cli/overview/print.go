@@ -8,6 +8,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/labels"
 
+	install "github.com/trellis-hub/trellis/api/install/v1alpha1"
 	"github.com/trellis-hub/trellis/internal/cli/display"
 	"github.com/trellis-hub/trellis/internal/cli/state"
 )
@@ -37,7 +38,7 @@ func (o *Overview) Print(out io.Writer, namespace, noShoots string) {
 			if i.Chart != nil {
 				chart, version = i.Chart.Name, i.Chart.Version
 			}
-			rows = append(rows, []string{i.Name, string(i.State), chart, version, fmt.Sprintf("%d/%d", i.Shoots.Ready, i.Shoots.Wanted), cmp.Or(i.Selector, "<all>")})
+			rows = append(rows, []string{i.Name, string(i.State), chart, version, fmt.Sprintf("%d/%d", i.Shoots.Ready, i.Shoots.Wanted), i.reach()})
 		}
 		display.Table(out, rows)
 	}
@@ -51,9 +52,19 @@ func (o *Overview) Print(out io.Writer, namespace, noShoots string) {
 	}
 }
 
+// reach says which shoots get an install.
+func (i *Install) reach() string {
+	if i.Policy == install.PolicyOnDemand {
+		return strings.TrimSpace("<on demand> " + i.Selector)
+	}
+	return cmp.Or(i.Selector, "<all>")
+}
+
 func (p Problem) describe(shoot string) string {
 	subject := p.Install + " on " + shoot
 	switch {
+	case p.Object != "":
+		subject = p.Object + " on " + shoot
 	case p.Install == "":
 		subject = "shoot " + shoot
 	case p.Shoot == "":

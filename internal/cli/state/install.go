@@ -10,10 +10,27 @@ import (
 // OfInstallation is Of for an installation that ought to run the given revision.
 func OfInstallation(installation *install.ControllerInstallation, revision *common.Reference) Verdict {
 	verdict := Of(installation)
-	if verdict.State == Paused || verdict.State == Deleting || revision == nil || Same(installation.Spec.RevisionRef, revision) {
+	switch {
+	case verdict.State == Paused || verdict.State == Deleting:
+		return verdict
+	case installation.Spec.Source.Kind == install.KindControllerRegistration && len(installation.Spec.Reasons) == 0:
+		// It is on its way out, and so gets no new revision.
+		if required := Required(installation); required != nil {
+			return Verdict{State: Deleting, Reason: install.ConditionRequired, Message: required.Message}
+		}
+		return Verdict{State: Deleting, Reason: "Unwanted", Message: "it goes once nothing depends on it, and its controller has nothing to finalize"}
+	case revision == nil || Same(installation.Spec.RevisionRef, revision):
 		return verdict
 	}
 	return Verdict{State: Pending}
+}
+
+// Required returns an installation's condition of that name if it is true, and else nil.
+func Required(installation *install.ControllerInstallation) *metav1.Condition {
+	if !installation.Status.IsTrue(install.ConditionRequired, installation.Generation) {
+		return nil
+	}
+	return installation.Status.Current(install.ConditionRequired, installation.Generation)
 }
 
 // Same reports whether two references are both set, and equal.

@@ -1,0 +1,90 @@
+package why
+
+import (
+	"cmp"
+	"slices"
+
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/trellis-hub/trellis/api/common"
+	install "github.com/trellis-hub/trellis/api/install/v1alpha1"
+	"github.com/trellis-hub/trellis/internal/cli/state"
+	"github.com/trellis-hub/trellis/internal/demand"
+)
+
+// Explain describes a shoot that exists.
+func Explain(shoot demand.State, offers demand.Offers) *Explanation {
+	decision := demand.Decide(shoot, offers)
+	e := &Explanation{
+		Shoot: client.ObjectKeyFromObject(shoot.Shoot).String(), Verdict: state.Of(shoot.Shoot),
+		Unserved: append([]install.Pair{}, decision.Unserved...), Installations: []Installation{}, Absent: []Absent{}, Extensions: []Extension{},
+	}
+	present := map[install.Source]bool{}
+	for i := range shoot.Installations {
+		present[shoot.Installations[i].Spec.Source] = true
+		e.Installations = append(e.Installations, describe(&shoot.Installations[i], decision, offers))
+	}
+	for _, offer := range offers.All() {
+		if present[offer.Source()] {
+			continue
+		}
+		cause := cmp.Or(causeOf(decision.WhyNot(offer)), &Cause{"Pending", "nothing keeps it away; if this lasts, check that a hub is running and that the Shoot is not paused"})
+		e.Absent = append(e.Absent, Absent{Name: offer.Name(), Wanted: decision.Wants[offer.Name()] != nil, Cause: *cause})
+	}
+	for _, result := range shoot.Shoot.Status.Extensions {
+		e.Extensions = append(e.Extensions, Extension{Type: result.Type, Ready: result.Ready, Cause: Cause{result.Reason, result.Message}})
+	}
+	slices.SortFunc(e.Installations, func(a, b Installation) int {
+		return cmp.Or(cmp.Compare(a.Source.Name, b.Source.Name), cmp.Compare(a.Name, b.Name))
+	})
+	slices.SortFunc(e.Absent, func(a, b Absent) int { return cmp.Compare(a.Name, b.Name) })
+	return e
+}
+
+func describe(in *install.ControllerInstallation, decision *demand.Decision, offers demand.Offers) Installation {
+	entry := Installation{
+		Name: in.Name, Source: in.Spec.Source, Release: in.Spec.Release, Verdict: state.OfInstallation(in, nil),
+		Reasons: []Reason{}, Hold: causeOf(decision.Holds[in.Name]),
+	}
+	if in.Status.Running != nil {
+		entry.RunningVersion = in.Status.Running.Version
+	}
+	for _, reason := range in.Spec.Reasons {
+		entry.Reasons = append(entry.Reasons, Reason{reason, demand.Describe(reason)})
+	}
+	if required := state.Required(in); required != nil {
+		entry.Required = &Cause{required.Reason, required.Message}
+	}
+	if in.Spec.Source.Kind != install.KindControllerRegistration {
+		return entry
+	}
+	isIt := func(other *install.ControllerInstallation) bool { return other.Name == in.Name }
+	switch want := decision.Wants[in.Spec.Source.Name]; {
+	case want != nil:
+		entry.Fault = causeOf(want.Obstacle)
+	case entry.Hold == nil && in.DeletionTimestamp == nil && !slices.ContainsFunc(slices.Concat(decision.Update, decision.Delete), isIt):
+		entry.Hold = whyFrozen(in.Spec.Source.Name, offers)
+	}
+	return entry
+}
+
+// whyFrozen is for an installation that nothing wants, and that the hub leaves alone all the same.
+func whyFrozen(registration string, offers demand.Offers) *Cause {
+	switch offer := offers.Get(registration); {
+	case offer == nil:
+		return &Cause{"RegistrationMissing", "there is no ControllerRegistration " + registration + "; restore it, or delete the installation"}
+	case common.HasFlag(offer.Registration, common.AnnotationPaused):
+		return &Cause{"Paused", "ControllerRegistration " + registration + " is paused"}
+	case offer.Invalid != nil:
+		return &Cause{"InvalidSelector", offer.Invalid.Error()}
+	default:
+		return &Cause{"DeploymentNotReady", "nothing is removed while ControllerDeployment " + offer.Registration.Spec.Deployment.DeploymentRef.Name + " is missing or not ready"}
+	}
+}
+
+func causeOf(obstacle *demand.Obstacle) *Cause {
+	if obstacle == nil {
+		return nil
+	}
+	return &Cause{obstacle.Reason, obstacle.Message}
+}

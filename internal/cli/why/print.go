@@ -1,0 +1,85 @@
+package why
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+
+	install "github.com/trellis-hub/trellis/api/install/v1alpha1"
+	"github.com/trellis-hub/trellis/internal/cli/display"
+	"github.com/trellis-hub/trellis/internal/cli/state"
+)
+
+// Print writes an explanation for people: first what is missing, and last what does not concern the shoot.
+func (e *Explanation) Print(out io.Writer) {
+	var missing, installed, extensions, unwanted []string
+	for _, pair := range e.Unserved {
+		missing = append(missing, fmt.Sprintf("%s: no ControllerRegistration for this shoot serves it as its primary; register one, or stop asking for it", pair))
+	}
+	for _, absent := range e.Absent {
+		if line := absent.Name + ": " + absent.Message; absent.Wanted {
+			missing = append(missing, line)
+		} else {
+			unwanted = append(unwanted, line)
+		}
+	}
+	for i := range e.Installations {
+		installed = append(installed, e.Installations[i].lines()...)
+	}
+	for _, extension := range e.Extensions {
+		result := "Ready"
+		if !extension.Ready {
+			result = "Not ready: " + cmp.Or(extension.Message, extension.Reason)
+		}
+		extensions = append(extensions, extension.Type+": "+result)
+	}
+	if len(installed) == 0 {
+		installed = []string{"nothing"}
+	}
+
+	display.Say(out, "Shoot %s: %s", e.Shoot, e.Verdict)
+	section(out, "Needed, but not installed", missing)
+	section(out, "Installed", installed)
+	section(out, "Extensions", extensions)
+	section(out, "Not wanted here", unwanted)
+}
+
+func section(out io.Writer, title string, lines []string) {
+	if len(lines) == 0 {
+		return
+	}
+	display.Say(out, "")
+	display.Say(out, "%s:", title)
+	for _, line := range lines {
+		display.Say(out, "  %s", line)
+	}
+}
+
+func (i *Installation) lines() []string {
+	subject, verdict := i.Source.Name, i.Verdict
+	if i.Source.Kind != install.KindControllerRegistration {
+		subject = i.Source.Kind + " " + subject
+	}
+	if i.RunningVersion != "" {
+		subject += " " + i.RunningVersion
+	}
+	if verdict.State == state.Deleting && i.Hold != nil {
+		// The hold says it better.
+		verdict = state.Verdict{State: state.Deleting}
+	}
+	lines := []string{fmt.Sprintf("%s (release %s): %s", subject, i.Release, verdict)}
+	for _, reason := range i.Reasons {
+		lines = append(lines, "  because:  "+reason.Message)
+	}
+	said := map[string]bool{verdict.Message: true}
+	add := func(label string, cause *Cause) {
+		if cause != nil && !said[cause.Message] {
+			said[cause.Message] = true
+			lines = append(lines, "  "+label+cause.Message)
+		}
+	}
+	add("problem:  ", i.Fault)
+	add("held:     ", i.Hold)
+	add("required: ", i.Required)
+	return lines
+}
