@@ -3,10 +3,8 @@ package deployment
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
@@ -16,14 +14,10 @@ import (
 	install "github.com/trellis-hub/trellis/api/install/v1alpha1"
 	"github.com/trellis-hub/trellis/internal/chartstore"
 	"github.com/trellis-hub/trellis/internal/index"
-	"github.com/trellis-hub/trellis/internal/inputs"
-	"github.com/trellis-hub/trellis/internal/names"
 	"github.com/trellis-hub/trellis/internal/reconciler"
 	"github.com/trellis-hub/trellis/internal/referenced"
+	"github.com/trellis-hub/trellis/internal/revisions"
 )
-
-// revisionFormat must stay as it is, so that an upgrade of the hub makes no revision. New fields are omitted when empty.
-const revisionFormat = "revision/v1"
 
 // Options are the controller's dependencies and settings.
 type Options struct {
@@ -61,43 +55,26 @@ func deploymentOfRevision(_ context.Context, revision client.Object) []types.Nam
 }
 
 func (h *handler) Reconcile(ctx context.Context, deployment *install.ControllerDeployment) reconciler.Outcome {
-	if err := inputs.Validate(deployment.Spec.Helm.HelmSettings, deployment.Spec.Resources); err != nil {
-		return reconciler.Stalled("InvalidValues", "%v", err)
-	}
-	helm := install.HelmRevision{HelmSettings: deployment.Spec.Helm.HelmSettings}
-	if source := deployment.Spec.Helm.Chart; source.URL != "" {
-		helm.Origin = &install.ChartOrigin{URL: source.URL, Version: source.Version}
-	}
-	var outcome reconciler.Outcome
-	if helm.Chart, outcome = h.pinChart(ctx, deployment, helm.Origin); !outcome.IsDone() {
+	builder := revisions.Builder{Client: h.Client, Live: h.Live, Charts: h.Charts, Referenced: h.Referenced}
+	revision, outcome := builder.Build(ctx, deployment)
+	if !outcome.IsDone() {
 		return outcome
 	}
-
-	revision, err := h.ensureRevision(ctx, deployment, install.DeploymentRevisionSpec{Helm: helm, Resources: deployment.Spec.Resources, Rights: deployment.Spec.Rights})
+	chart := revision.Spec.Helm.Chart
+	err := h.ensureRevision(ctx, revision)
 	if err == nil {
-		err = h.pruneRevisions(ctx, deployment, revision)
+		err = h.pruneRevisions(ctx, deployment, revision.Name)
 	}
 	if err != nil {
 		return reconciler.Failed("PlatformError", err)
 	}
-	deployment.Status.RevisionRef, deployment.Status.Chart = &common.Reference{Name: revision}, &helm.Chart
-	return reconciler.Done("RevisionReady", "revision %s has %s %s", revision, helm.Chart.Name, helm.Chart.Version)
+	deployment.Status.RevisionRef, deployment.Status.Chart = &common.Reference{Name: revision.Name}, &chart
+	return reconciler.Done("RevisionReady", "revision %s has %s %s", revision.Name, chart.Name, chart.Version)
 }
 
-func (h *handler) ensureRevision(ctx context.Context, deployment *install.ControllerDeployment, spec install.DeploymentRevisionSpec) (string, error) {
-	content, err := json.Marshal(spec)
-	if err != nil {
-		return "", err
-	}
-	revision := &install.DeploymentRevision{
-		ObjectMeta: metav1.ObjectMeta{
-			Name:   names.Suffixed(deployment.Name, revisionFormat, deployment.Name, string(content)),
-			Labels: map[string]string{install.LabelDeployment: deployment.Name},
-		},
-		Spec: *spec.DeepCopy(),
-	}
+func (h *handler) ensureRevision(ctx context.Context, revision *install.DeploymentRevision) error {
 	if h.Client.Get(ctx, client.ObjectKeyFromObject(revision), &install.DeploymentRevision{}, client.UnsafeDisableDeepCopy) == nil {
-		return revision.Name, nil
+		return nil
 	}
-	return revision.Name, client.IgnoreAlreadyExists(h.Client.Create(ctx, revision))
+	return client.IgnoreAlreadyExists(h.Client.Create(ctx, revision))
 }

@@ -1,10 +1,8 @@
 package deployment
 
 import (
-	"cmp"
 	"context"
 	"errors"
-	"slices"
 	"time"
 
 	"k8s.io/apimachinery/pkg/api/equality"
@@ -17,6 +15,7 @@ import (
 	install "github.com/trellis-hub/trellis/api/install/v1alpha1"
 	"github.com/trellis-hub/trellis/internal/index"
 	"github.com/trellis-hub/trellis/internal/reconciler"
+	"github.com/trellis-hub/trellis/internal/revisions"
 )
 
 const (
@@ -47,28 +46,26 @@ func (h *handler) deploymentOfInstallation(ctx context.Context, object client.Ob
 	return keys
 }
 
-// revisionsOf returns the newest first.
-func revisionsOf(ctx context.Context, reader client.Reader, deployment *install.ControllerDeployment) ([]install.DeploymentRevision, error) {
-	revisions := &install.DeploymentRevisionList{}
-	err := reader.List(ctx, revisions, client.MatchingLabels{install.LabelDeployment: deployment.Name})
-	slices.SortFunc(revisions.Items, func(a, b install.DeploymentRevision) int {
-		return cmp.Or(b.CreationTimestamp.Compare(a.CreationTimestamp.Time), cmp.Compare(a.Name, b.Name))
-	})
-	return revisions.Items, err
-}
-
-func (h *handler) usersOf(ctx context.Context, revision string) (int, error) {
-	users := &install.ControllerInstallationList{}
-	err := h.Client.List(ctx, users, index.ByRevision(revision), client.UnsafeDisableDeepCopy)
-	return len(users.Items), err
+// usersOf counts the installations that run a revision, and all that does or may go back to it.
+func (h *handler) usersOf(ctx context.Context, revision string) (running, all int, err error) {
+	installations, records := &install.ControllerInstallationList{}, &install.RolloutList{}
+	err = errors.Join(
+		h.Client.List(ctx, installations, index.ByRevision(revision), client.UnsafeDisableDeepCopy),
+		h.Client.List(ctx, records, index.ByRevision(revision), client.UnsafeDisableDeepCopy))
+	for i := range installations.Items {
+		if ref := installations.Items[i].Spec.RevisionRef; ref != nil && ref.Name == revision {
+			running++
+		}
+	}
+	return running, len(installations.Items) + len(records.Items), err
 }
 
 func (h *handler) pruneRevisions(ctx context.Context, deployment *install.ControllerDeployment, current string) error {
-	revisions, err := revisionsOf(ctx, h.Client, deployment)
-	for i := keptRevisions; i < len(revisions) && err == nil; i++ {
+	all, err := revisions.Of(ctx, h.Client, deployment.Name)
+	for i := keptRevisions; i < len(all) && err == nil; i++ {
 		var users int
-		if users, err = h.usersOf(ctx, revisions[i].Name); err == nil && users == 0 && revisions[i].Name != current {
-			err = client.IgnoreNotFound(h.Client.Delete(ctx, &revisions[i]))
+		if _, users, err = h.usersOf(ctx, all[i].Name); err == nil && users == 0 && all[i].Name != current {
+			err = client.IgnoreNotFound(h.Client.Delete(ctx, &all[i]))
 		}
 	}
 	return err
@@ -76,17 +73,17 @@ func (h *handler) pruneRevisions(ctx context.Context, deployment *install.Contro
 
 // Finalize deletes the revisions once no installation runs one. The charts follow in the next sweep.
 func (h *handler) Finalize(ctx context.Context, deployment *install.ControllerDeployment) reconciler.Outcome {
-	revisions, err := revisionsOf(ctx, h.Live, deployment)
+	all, err := revisions.Of(ctx, h.Live, deployment.Name)
 	inUse := 0
-	for _, revision := range revisions {
-		users, usersErr := h.usersOf(ctx, revision.Name)
+	for _, revision := range all {
+		users, _, usersErr := h.usersOf(ctx, revision.Name)
 		inUse, err = inUse+users, errors.Join(err, usersErr)
 	}
 	if err == nil && inUse > 0 {
 		return reconciler.Waiting("InUse", "installations still run this deployment; delete the ControllerRegistrations that refer to it, or point them at another")
 	}
-	for i := 0; i < len(revisions) && err == nil; i++ {
-		err = client.IgnoreNotFound(h.Client.Delete(ctx, &revisions[i]))
+	for i := 0; i < len(all) && err == nil; i++ {
+		err = client.IgnoreNotFound(h.Client.Delete(ctx, &all[i]))
 	}
 	if err != nil {
 		return reconciler.Failed("PlatformError", err)

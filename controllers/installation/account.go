@@ -2,27 +2,21 @@ package installation
 
 import (
 	"context"
-	"slices"
 	"strings"
 
-	corev1 "k8s.io/api/core/v1"
 	rbacv1 "k8s.io/api/rbac/v1"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/client-go/rest"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	fleet "github.com/trellis-hub/trellis/api/fleet/v1alpha1"
-	install "github.com/trellis-hub/trellis/api/install/v1alpha1"
 	"github.com/trellis-hub/trellis/clusteraccess"
 	"github.com/trellis-hub/trellis/internal/delivery"
+	"github.com/trellis-hub/trellis/internal/installrights"
 	"github.com/trellis-hub/trellis/internal/livestate"
-	"github.com/trellis-hub/trellis/internal/names"
 	"github.com/trellis-hub/trellis/internal/reconciler"
 	"github.com/trellis-hub/trellis/internal/release"
 )
-
-// A chart can hold anything, RBAC included.
-var installerRights = clusteraccess.Rights{RoleRefs: []fleet.RoleReference{{Kind: "ClusterRole", Name: "cluster-admin"}}}
 
 // The releases with narrowed rights share watches through an account that only reads, and that no chart acts as.
 var observerRights = clusteraccess.Rights{Permissions: []fleet.Permission{{Rules: []rbacv1.PolicyRule{
@@ -33,14 +27,6 @@ const observerAccount = name + "-observer"
 
 func isInstallersAccount(account string) bool {
 	return account == name || strings.HasPrefix(account, name+"-")
-}
-
-// narrowedRights adds what Helm itself needs to a deployment's rights.
-func narrowedRights(rights *install.Rights, namespace string) clusteraccess.Rights {
-	records := fleet.Permission{Namespace: namespace, Rules: []rbacv1.PolicyRule{
-		{APIGroups: []string{corev1.GroupName}, Resources: []string{"secrets"}, Verbs: []string{"get", "list", "create", "update", "patch", "delete"}},
-	}}
-	return clusteraccess.Rights{RoleRefs: rights.RoleRefs, Permissions: append(slices.Clip(rights.Permissions), records), CreateNamespaces: []string{namespace}}
 }
 
 // withRightsHint points a failed action at narrowed rights. The failure's cause does not tell a refusal from other errors.
@@ -93,13 +79,12 @@ func (h *handler) account(controller string) (*clusteraccess.Manager, error) {
 
 // ownAccount is that of a release with narrowed rights.
 func (p *pass) ownAccount() (*clusteraccess.Manager, error) {
-	slot := p.installation.Spec.Release
-	return p.account(names.Suffixed(name+"-"+slot.Name, slot.Namespace, slot.Name))
+	return p.account(installrights.OwnAccount(p.installation.Spec.Release))
 }
 
 func (p *pass) openView(ctx context.Context) (*view, reconciler.Outcome) {
 	if p.revision.Spec.Rights == nil {
-		return p.views.Open(ctx, p.target, p.installer, installerRights)
+		return p.views.Open(ctx, p.target, p.installer, installrights.Full())
 	}
 	return p.views.Open(ctx, p.target, p.observer, observerRights)
 }
@@ -110,13 +95,13 @@ func (p *pass) openWriter(ctx context.Context) (*writer, reconciler.Outcome) {
 		if outcome := p.giveUpOwnAccount(ctx); !outcome.IsDone() {
 			return nil, outcome
 		}
-		return p.writers.Open(ctx, p.target, p.installer, installerRights)
+		return p.writers.Open(ctx, p.target, p.installer, installrights.Full())
 	}
 	account, err := p.ownAccount()
 	if err != nil {
 		return nil, reconciler.Failed("AccessFailed", err)
 	}
-	return p.writers.Open(ctx, p.target, account, narrowedRights(rights, p.installation.Spec.Release.Namespace))
+	return p.writers.Open(ctx, p.target, account, installrights.Narrowed(rights, p.installation.Spec.Release.Namespace))
 }
 
 // giveUpOwnAccount does not wait: the request's own finalizer sees the revocation through.

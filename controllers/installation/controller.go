@@ -17,6 +17,7 @@ import (
 	"github.com/trellis-hub/trellis/internal/demand"
 	"github.com/trellis-hub/trellis/internal/index"
 	"github.com/trellis-hub/trellis/internal/inputs"
+	"github.com/trellis-hub/trellis/internal/installrights"
 	"github.com/trellis-hub/trellis/internal/pershoot"
 	"github.com/trellis-hub/trellis/internal/reconciler"
 	"github.com/trellis-hub/trellis/internal/referenced"
@@ -24,7 +25,7 @@ import (
 	"github.com/trellis-hub/trellis/internal/release"
 )
 
-const name = "installer"
+const name = installrights.SharedAccount
 
 // Most of an action's time is spent waiting for the shoot.
 const actionsPerCore = 8

@@ -64,10 +64,11 @@ func (p *pass) orphans(ctx context.Context) (bool, error) {
 	if p.installation.Spec.DeletionPolicy == fleet.DeletionPolicyOrphan {
 		return true, nil
 	}
-	if p.target.Shoot.Spec.DeletionPolicy == fleet.DeletionPolicyUninstall {
-		return false, nil
+	leaving, err := pershoot.Leaving(ctx, p.Live, p.target.Shoot)
+	if leaving {
+		return p.target.Shoot.Spec.DeletionPolicy != fleet.DeletionPolicyUninstall, err
 	}
-	return pershoot.Leaving(ctx, p.Live, p.target.Shoot)
+	return p.installation.Spec.DeletionPolicy != fleet.DeletionPolicyUninstall, err
 }
 
 func (p *pass) uninstall(ctx context.Context) reconciler.Outcome {

@@ -16,14 +16,10 @@ import (
 	"github.com/trellis-hub/trellis/internal/chartstore"
 	"github.com/trellis-hub/trellis/internal/demand"
 	"github.com/trellis-hub/trellis/internal/inputs"
-	"github.com/trellis-hub/trellis/internal/names"
 	"github.com/trellis-hub/trellis/internal/pershoot"
 	"github.com/trellis-hub/trellis/internal/reconciler"
 	"github.com/trellis-hub/trellis/internal/release"
 )
-
-// contentFormat must stay as it is: another digest upgrades every release of the fleet.
-const contentFormat = "content/v1"
 
 // pass is one reconcile of one installation.
 type pass struct {
@@ -108,7 +104,7 @@ func (p *pass) resolve(ctx context.Context) reconciler.Outcome {
 	p.installation.Status.Wanted = p.revision.Spec.Helm.Chart.DeepCopy()
 	resolved, err := p.Inputs.Resolve(ctx, p.revision, p.target.Shoot, spec.ExtensionType)
 	if _, invalid := errors.AsType[inputs.InvalidError](err); invalid {
-		return reconciler.Stalled("MissingInput", "the values cannot be completed for Shoot %s: %v", p.target.Key, err)
+		return reconciler.Stalled(install.ReasonMissingInput, "the values cannot be completed for Shoot %s: %v", p.target.Key, err)
 	} else if err != nil {
 		return reconciler.Failed("PlatformError", err)
 	}
@@ -126,11 +122,14 @@ func (p *pass) secrets() inputs.Secrets {
 
 // goal is the digest that the release's record should carry.
 func (p *pass) goal() string {
-	return names.Digest(contentFormat, p.revision.Spec.Helm.Chart.Digest, p.installation.Spec.InputsDigest)
+	return release.ContentDigest(p.revision.Spec.Helm.Chart.Digest, p.installation.Spec.InputsDigest)
 }
 
 func (p *pass) releaseSlot() release.Slot {
-	slot := release.Slot{Release: p.installation.Spec.Release, Installation: names.Digest(p.installation.Namespace, p.installation.Name)}
+	slot := release.SlotOf(p.installation)
+	if move := p.installation.Spec.Move; move != nil {
+		slot.KeepCRDs = move.Rollback
+	}
 	if p.revision != nil {
 		slot.Settings = p.revision.Spec.Helm.HelmSettings
 	}
@@ -255,6 +254,9 @@ func (p *pass) summarize(valid, installed, healthy reconciler.Outcome) reconcile
 		if !outcome.IsDone() {
 			return outcome.AndRetry(healthy)
 		}
+	}
+	if spec := p.installation.Spec; !p.installation.HasBeenHealthy() {
+		p.installation.Status.LastHealthy = &install.HealthyAssignment{Revision: spec.RevisionRef.Name, InputsDigest: spec.InputsDigest, Since: metav1.Now()}
 	}
 	running := p.installation.Status.Running
 	return reconciler.Done("Ready", "%s %s is deployed and healthy", running.Name, running.Version)

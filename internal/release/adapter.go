@@ -120,7 +120,9 @@ func (a adapter) Delete(infos kube.ResourceList, _ metav1.DeletionPropagation) (
 }
 
 // prune removes the objects of earlier records that are not among those kept.
-func (o *operation) prune(kept []Object) error {
+func (o *operation) prune(kept []Object) error { return inBatches(o.leftovers(kept), o.remove) }
+
+func (o *operation) leftovers(kept []Object) []Object {
 	skip := map[ObjectID]bool{}
 	for _, object := range slices.Concat(kept, o.crds) {
 		skip[object.ID().versionless()] = true
@@ -132,7 +134,7 @@ func (o *operation) prune(kept []Object) error {
 			gone = append(gone, object)
 		}
 	}
-	return inBatches(gone, o.remove)
+	return gone
 }
 
 func (a adapter) GetWaiter(kube.WaitStrategy) (kube.Waiter, error) { return waiter(a), nil }

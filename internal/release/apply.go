@@ -202,7 +202,7 @@ func (c clients) applyOver(ctx context.Context, object Object, live *unstructure
 
 // remove deletes an object, unless a policy keeps it or it is not the release's.
 func (o *operation) remove(object Object) error {
-	if isCRD(object.Unstructured) && o.settings.CRDPolicy != install.CRDsDeleteTemplated {
+	if o.keepsCRD(object) {
 		return nil
 	}
 	id := object.ID()
@@ -217,6 +217,10 @@ func (o *operation) remove(object Object) error {
 		return fmt.Errorf("deleting %s: %w", id, err)
 	}
 	return nil
+}
+
+func (o *operation) keepsCRD(object Object) bool {
+	return isCRD(object.Unstructured) && o.settings.CRDPolicy != install.CRDsDeleteTemplated
 }
 
 func (o *operation) mayRemove(object Object, live metav1.Object) bool {

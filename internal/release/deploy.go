@@ -39,7 +39,12 @@ func (s *Shoot) Deploy(ctx context.Context, slot Slot, history History, content 
 		return nil, err
 	}
 	defer o.leave()
-	if err := o.loadCRDs(content); err != nil {
+	return o.deploy(slot, content)
+}
+
+func (o *operation) deploy(slot Slot, content Content) (*Deployed, error) {
+	err := o.loadCRDs(content)
+	if err != nil {
 		return nil, o.explain(err, RenderFailed)
 	}
 	if err = o.failUnfinished(); err == nil {
@@ -141,7 +146,16 @@ func (o *operation) loadEarlier() error {
 
 // startWriting runs when Helm has rendered and checked a release, and is about to store it.
 func (o *operation) startWriting(release *releasev1.Release) error {
+	if o.keepCRDs {
+		if err := o.passOverCRDs(release); err != nil {
+			return err
+		}
+	}
 	o.writing = true
+	if o.rehearsal != nil {
+		o.rehearsal.release = release
+		return errRehearsed
+	}
 	return o.applyCRDs(o.built[release.Manifest])
 }
 

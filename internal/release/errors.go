@@ -3,6 +3,8 @@ package release
 import (
 	"errors"
 	"fmt"
+
+	install "github.com/trellis-hub/trellis/api/install/v1alpha1"
 )
 
 // Cause says why an operation failed, in the form of a condition's reason.
@@ -13,9 +15,11 @@ const (
 	RenderFailed   Cause = "RenderFailed"
 	MissingKind    Cause = "MissingKind"
 	RecordTooLarge Cause = "RecordTooLarge"
-	Conflict       Cause = "Conflict"
+	Conflict       Cause = install.ReasonConflict
 	HookFailed     Cause = "HookFailed"
 	ApplyFailed    Cause = "ApplyFailed"
+	// StorageVersionChanged means that the rolled back controller might not read what the newer CRD has stored.
+	StorageVersionChanged Cause = install.ReasonStorageVersionChanged
 	// Interrupted means that the shoot, or a webhook in it, failed to answer.
 	Interrupted Cause = "Interrupted"
 )

@@ -37,6 +37,8 @@ type Slot struct {
 	Installation string
 	// Settings are read for the ignore rules, the CRD policy and the hook timeout.
 	Settings install.HelmSettings
+	// KeepCRDs is for a rollback: a CRD that exists is neither changed nor deleted.
+	KeepCRDs bool
 }
 
 // operation is one run of a Helm action. Helm changes its configuration as it goes, so nothing of it is reused.
@@ -46,6 +48,7 @@ type operation struct {
 	ctx      context.Context
 	release  install.Release
 	settings install.HelmSettings
+	keepCRDs bool
 	history  History
 	catalog  *catalog
 	records  *records
@@ -66,6 +69,8 @@ type operation struct {
 	retrying bool
 	// deletionErr is the cause that Helm's uninstall drops.
 	deletionErr error
+	// rehearsal is nil unless this is a preview.
+	rehearsal *rehearsal
 
 	mu      sync.Mutex
 	applied map[ObjectID]Live
@@ -79,7 +84,7 @@ func (s *Shoot) begin(ctx context.Context, slot Slot, history History) (*operati
 	}
 	history.Records = slices.Clone(history.Records)
 	o := &operation{
-		engine: s.engine, ctx: ctx, release: slot.Release, settings: slot.Settings, history: history, catalog: catalog,
+		engine: s.engine, ctx: ctx, release: slot.Release, settings: slot.Settings, keepCRDs: slot.KeepCRDs, history: history, catalog: catalog,
 		built: map[string][]Object{}, existing: map[string][]Object{}, applied: map[ObjectID]Live{},
 	}
 	if last := history.Last(); last != nil {
@@ -106,6 +111,9 @@ func (o *operation) configuration() *action.Configuration {
 	configuration.KubeClient = adapter{o}
 	configuration.Capabilities = o.catalog.capabilities
 	configuration.CustomTemplateFuncs = template.FuncMap{"lookup": o.lookup}
+	if o.rehearsal != nil {
+		configuration.CustomTemplateFuncs["lookup"] = o.rehearseLookup
+	}
 	configuration.Releases = storage.Init(o.records)
 	configuration.Releases.SetLogger(slog.DiscardHandler)
 	return configuration

@@ -81,6 +81,7 @@ func (s *Shoot) Inspect(ctx context.Context, slot Slot, object Object) (Finding,
 		finding.Deleted = !expiresWhenFinished(object) && !drift.IgnoresObject(slot.Settings.Ignore, id.Kind, id.Name)
 	case belongsToAnother(live, slot.Release):
 		return finding, conflict(id, OfObject(live))
+	case slot.KeepCRDs && isCRD(live):
 	case live.GetDeletionTimestamp() == nil:
 		plan, err := drift.Compare(object.Unstructured, live, drift.Options{Ignore: slot.Settings.Ignore})
 		finding.Changed, finding.Managers = plan.Changed, plan.Managers

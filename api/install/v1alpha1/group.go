@@ -20,8 +20,10 @@ func AddToScheme(scheme *runtime.Scheme) error {
 		&ControllerDeployment{}, &ControllerDeploymentList{},
 		&DeploymentRevision{}, &DeploymentRevisionList{},
 		&ControllerInstallation{}, &ControllerInstallationList{},
+		&Plan{}, &PlanList{},
 		&BackupBucket{}, &BackupBucketList{},
 		&BackupEntry{}, &BackupEntryList{},
+		&Rollout{}, &RolloutList{},
 	)
 	metav1.AddToGroupVersion(scheme, GroupVersion)
 	return nil

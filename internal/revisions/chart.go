@@ -1,4 +1,4 @@
-package deployment
+package revisions
 
 import (
 	"cmp"
@@ -25,18 +25,18 @@ const fetchRetry = 30 * time.Second
 const caKey = "ca.crt"
 
 // pinChart returns the stored chart that a deployment stands for, and fetches it only if it is not stored.
-func (h *handler) pinChart(ctx context.Context, deployment *install.ControllerDeployment, origin *install.ChartOrigin) (install.Chart, reconciler.Outcome) {
+func (b *Builder) pinChart(ctx context.Context, deployment *install.ControllerDeployment, origin *install.ChartOrigin) (install.Chart, reconciler.Outcome) {
 	source := deployment.Spec.Helm.Chart
 	digest := source.Digest
 	if origin != nil {
 		// A digest that was left in place while the version changed must not pass for that version.
 		var err error
-		if digest, err = h.pinnedDigest(ctx, deployment, *origin); err != nil {
+		if digest, err = b.pinnedDigest(ctx, deployment, *origin); err != nil {
 			return install.Chart{}, reconciler.Failed("PlatformError", err)
 		}
 	}
 	if digest != "" {
-		loaded, err := h.Charts.Load(ctx, digest)
+		loaded, err := b.Charts.Load(ctx, digest)
 		switch {
 		case err == nil:
 			metadata := loaded.Chart().Metadata
@@ -49,18 +49,18 @@ func (h *handler) pinChart(ctx context.Context, deployment *install.ControllerDe
 			return install.Chart{}, reconciler.Stalled("ChartNotFound", "spec.helm.chart.digest: %v; store it with `trellis install`", err)
 		}
 	}
-	return h.fetch(ctx, source, cmp.Or(digest, source.Digest))
+	return b.fetch(ctx, source, cmp.Or(digest, source.Digest))
 }
 
 // pinnedDigest returns what an earlier revision got from the same origin, if there is one. The pin is in a spec, so it survives a restore.
-func (h *handler) pinnedDigest(ctx context.Context, deployment *install.ControllerDeployment, origin install.ChartOrigin) (string, error) {
+func (b *Builder) pinnedDigest(ctx context.Context, deployment *install.ControllerDeployment, origin install.ChartOrigin) (string, error) {
 	current := ""
 	if deployment.Status.RevisionRef != nil {
 		current = deployment.Status.RevisionRef.Name
 	}
 	// The cache may not have the revision that the last pass made.
-	for _, reader := range []client.Reader{h.Client, h.Live} {
-		revisions, err := revisionsOf(ctx, reader, deployment)
+	for _, reader := range []client.Reader{b.Client, b.Live} {
+		revisions, err := Of(ctx, reader, deployment.Name)
 		if err != nil {
 			return "", err
 		}
@@ -79,8 +79,8 @@ func (h *handler) pinnedDigest(ctx context.Context, deployment *install.Controll
 	return "", nil
 }
 
-func (h *handler) fetch(ctx context.Context, source install.ChartSource, digest string) (install.Chart, reconciler.Outcome) {
-	remote, err := h.withCredentials(ctx, source)
+func (b *Builder) fetch(ctx context.Context, source install.ChartSource, digest string) (install.Chart, reconciler.Outcome) {
+	remote, err := b.withCredentials(ctx, source)
 	if err != nil {
 		return install.Chart{}, reconciler.Stalled("CredentialsInvalid", "%v", err).Within(fetchRetry)
 	}
@@ -93,16 +93,16 @@ func (h *handler) fetch(ctx context.Context, source install.ChartSource, digest 
 	case cmp.Or(digest, archive.Digest) != archive.Digest:
 		return install.Chart{}, reconciler.Stalled("DigestMismatch", "%s now serves %s, not %s; to accept that, set spec.helm.chart.digest to it", source.URL, archive.Digest, digest)
 	}
-	if err := h.Charts.Put(ctx, archive); err != nil {
+	if err := b.Charts.Put(ctx, archive); err != nil {
 		return install.Chart{}, reconciler.Failed("PlatformError", err)
 	}
 	return install.Chart{Name: archive.Name, Version: archive.Version, Digest: archive.Digest}, reconciler.Proceed()
 }
 
-func (h *handler) withCredentials(ctx context.Context, source install.ChartSource) (charts.Source, error) {
+func (b *Builder) withCredentials(ctx context.Context, source install.ChartSource) (charts.Source, error) {
 	remote := charts.Source{URL: source.URL, Version: source.Version, PlainHTTP: source.RegistryProtocol == install.RegistryHTTP}
 	read := func(ref *common.Reference) (*referenced.Content, error) {
-		return h.Referenced.Get(ctx, install.KindSecret, types.NamespacedName{Namespace: common.HubNamespace, Name: ref.Name})
+		return b.Referenced.Get(ctx, install.KindSecret, types.NamespacedName{Namespace: common.HubNamespace, Name: ref.Name})
 	}
 	if source.SecretRef != nil {
 		secret, err := read(source.SecretRef)

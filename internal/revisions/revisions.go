@@ -1,0 +1,68 @@
+// Package revisions says which DeploymentRevision a ControllerDeployment stands for.
+// The deployment controller and plans share it, so that both arrive at the same chart and name.
+package revisions
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"slices"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	install "github.com/trellis-hub/trellis/api/install/v1alpha1"
+	"github.com/trellis-hub/trellis/internal/chartstore"
+	"github.com/trellis-hub/trellis/internal/inputs"
+	"github.com/trellis-hub/trellis/internal/names"
+	"github.com/trellis-hub/trellis/internal/reconciler"
+	"github.com/trellis-hub/trellis/internal/referenced"
+)
+
+// revisionFormat must stay as it is, so that an upgrade of the hub makes no revision. New fields are omitted when empty.
+const revisionFormat = "revision/v1"
+
+// Builder makes revisions, and writes nothing but the charts that it fetches.
+type Builder struct {
+	// Client reads from the cache, and Live from the API server.
+	Client, Live client.Reader
+	Charts       *chartstore.Store
+	Referenced   *referenced.Reader
+}
+
+// Build returns a deployment's revision, which need not exist, or an outcome that says why there is none.
+func (b *Builder) Build(ctx context.Context, deployment *install.ControllerDeployment) (*install.DeploymentRevision, reconciler.Outcome) {
+	if err := inputs.Validate(deployment.Spec.Helm.HelmSettings, deployment.Spec.Resources); err != nil {
+		return nil, reconciler.Stalled("InvalidValues", "%v", err)
+	}
+	helm := install.HelmRevision{HelmSettings: deployment.Spec.Helm.HelmSettings}
+	if source := deployment.Spec.Helm.Chart; source.URL != "" {
+		helm.Origin = &install.ChartOrigin{URL: source.URL, Version: source.Version}
+	}
+	var outcome reconciler.Outcome
+	if helm.Chart, outcome = b.pinChart(ctx, deployment, helm.Origin); !outcome.IsDone() {
+		return nil, outcome
+	}
+	spec := install.DeploymentRevisionSpec{Helm: helm, Resources: deployment.Spec.Resources, Rights: deployment.Spec.Rights}
+	content, err := json.Marshal(spec)
+	if err != nil {
+		return nil, reconciler.Failed("PlatformError", err)
+	}
+	return &install.DeploymentRevision{
+		ObjectMeta: metav1.ObjectMeta{
+			Name:   names.Suffixed(deployment.Name, revisionFormat, deployment.Name, string(content)),
+			Labels: map[string]string{install.LabelDeployment: deployment.Name},
+		},
+		Spec: *spec.DeepCopy(),
+	}, reconciler.Proceed()
+}
+
+// Of returns a deployment's revisions, the newest first.
+func Of(ctx context.Context, reader client.Reader, deployment string) ([]install.DeploymentRevision, error) {
+	revisions := &install.DeploymentRevisionList{}
+	err := reader.List(ctx, revisions, client.MatchingLabels{install.LabelDeployment: deployment})
+	slices.SortFunc(revisions.Items, func(a, b install.DeploymentRevision) int {
+		return cmp.Or(b.CreationTimestamp.Compare(a.CreationTimestamp.Time), cmp.Compare(a.Name, b.Name))
+	})
+	return revisions.Items, err
+}
