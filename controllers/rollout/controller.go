@@ -1,21 +1,21 @@
-// Package rollout moves a registration's installations to its revision, and sums them up in its status.
+// Package rollout moves a registration's installations to its revision wave by wave, applies its
+// approvals and budget to held removals, and sums it all up in its status.
 package rollout
 
 import (
 	"context"
-	"errors"
 	"reflect"
+	"sync"
 	"time"
 
-	"golang.org/x/sync/errgroup"
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/client-go/tools/events"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/log"
 	"sigs.k8s.io/controller-runtime/pkg/predicate"
 	mcmanager "sigs.k8s.io/multicluster-runtime/pkg/manager"
 
-	"github.com/trellis-hub/trellis/api/common"
 	fleet "github.com/trellis-hub/trellis/api/fleet/v1alpha1"
 	install "github.com/trellis-hub/trellis/api/install/v1alpha1"
 	"github.com/trellis-hub/trellis/internal/demand"
@@ -27,7 +27,6 @@ import (
 )
 
 const (
-	parallelMoves = 8
 	// A pass looks at every shoot, so changes of single shoots are gathered first.
 	batchDelay = 150 * time.Millisecond
 )
@@ -41,16 +40,21 @@ type Options struct {
 type handler struct {
 	Options
 	client client.Client
+	events events.EventRecorder
+	// started is when this replica began to lead. No deadline runs while there is no hub.
+	started func() time.Time
+	writes  ownWrites
 }
 
 // Setup adds the controller to the fleet manager.
 func Setup(manager mcmanager.Manager, options Options) error {
 	c := reconciler.New(manager, "rollout")
-	h := &handler{Options: options, client: c.Client}
+	h := &handler{Options: options, client: c.Client, events: c.Events, started: sync.OnceValue(time.Now)}
 	reconciler.For(c, &install.ControllerRegistration{}, h, nil)
 	offers.WatchDeployments(c, func(_ context.Context, registration string) []types.NamespacedName {
 		return []types.NamespacedName{{Name: registration}}
 	})
+	c.Watch(&install.Rollout{}, reconciler.Itself, reconciler.CreatedOrDeleted)
 	// An edit can close or break a cycle for any registration that has dependencies.
 	c.WatchBatched(&install.ControllerRegistration{}, batchDelay, func(ctx context.Context, _ client.Object) []types.NamespacedName {
 		return index.Map(ctx, c.Client, &install.ControllerRegistrationList{}, func(ctx context.Context, object client.Object) []types.NamespacedName {
@@ -60,7 +64,7 @@ func Setup(manager mcmanager.Manager, options Options) error {
 			return nil
 		})
 	}, reconciler.IntentChanged)
-	c.WatchBatched(&fleet.Shoot{}, batchDelay, h.registrationsOfShoot, predicate.Or(reconciler.IntentChanged, demandChanged))
+	c.WatchBatched(&fleet.Shoot{}, batchDelay, h.registrationsOfShoot, predicate.Or(reconciler.IntentOrReadyChanged, demandChanged))
 	c.WatchBatched(&install.ControllerInstallation{}, batchDelay, func(_ context.Context, object client.Object) []types.NamespacedName {
 		if installation, _ := object.(*install.ControllerInstallation); installation.Spec.Source.Kind == install.KindControllerRegistration {
 			return []types.NamespacedName{{Name: installation.Spec.Source.Name}}
@@ -96,75 +100,4 @@ func (h *handler) registrationsOfShoot(ctx context.Context, shoot client.Object)
 		}
 	}
 	return keys
-}
-
-func (h *handler) Reconcile(ctx context.Context, registration *install.ControllerRegistration) reconciler.Outcome {
-	all, offer, outcome := h.offer(ctx, registration)
-	if offer == nil {
-		return outcome
-	}
-	source := sourceOutcome(offer)
-	if !offer.IsOpen() {
-		return source
-	}
-	view, err := h.survey(ctx, all, offer)
-	if err == nil {
-		err = h.move(ctx, view.targets, offer.Revision)
-	}
-	if err != nil {
-		return reconciler.Failed("PlatformError", err)
-	}
-	fleetOutcome := view.summarize(registration, offer.Revision)
-	if !source.IsDone() {
-		return source
-	}
-	return fleetOutcome
-}
-
-// move assigns the revision, and the digest of each shoot's values, to every installation at once.
-func (h *handler) move(ctx context.Context, targets []target, revision *install.DeploymentRevision) error {
-	var moves errgroup.Group
-	moves.SetLimit(parallelMoves)
-	errs := make([]error, len(targets))
-	for i, t := range targets {
-		if t.installation == nil || t.isAssigned(revision) {
-			continue
-		}
-		moves.Go(func() error {
-			moved := t.installation.DeepCopy()
-			moved.Spec.RevisionRef, moved.Spec.InputsDigest = &common.Reference{Name: revision.Name}, t.inputsDigest
-			errs[i] = client.IgnoreNotFound(h.client.Patch(ctx, moved, client.MergeFromWithOptions(t.installation, client.MergeFromWithOptimisticLock{})))
-			return nil
-		})
-	}
-	_ = moves.Wait()
-	return errors.Join(errs...)
-}
-
-// Finalize waits while demand deletes the installations.
-func (h *handler) Finalize(ctx context.Context, registration *install.ControllerRegistration) reconciler.Outcome {
-	all, offer, outcome := h.offer(ctx, registration)
-	if offer == nil {
-		return outcome
-	}
-	view, err := h.survey(ctx, all, offer)
-	switch {
-	case err != nil:
-		return reconciler.Failed("PlatformError", err)
-	case len(view.leaving) == 0:
-		return reconciler.Proceed()
-	}
-	return view.summarize(registration, nil)
-}
-
-func (h *handler) offer(ctx context.Context, registration *install.ControllerRegistration) (demand.Offers, *demand.Offer, reconciler.Outcome) {
-	all, err := offers.All(ctx, h.client)
-	if err != nil {
-		return all, nil, reconciler.Failed("PlatformError", err)
-	}
-	if offer := all.Get(registration.Name); offer != nil && offer.Registration.Generation == registration.Generation {
-		return all, offer, reconciler.Proceed()
-	}
-	// It has changed since this pass began, which brings another.
-	return all, nil, reconciler.Silent()
 }

@@ -5,14 +5,12 @@ import (
 	"fmt"
 	"slices"
 
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/types"
-
 	"github.com/trellis-hub/trellis/api/common"
 	install "github.com/trellis-hub/trellis/api/install/v1alpha1"
 	"github.com/trellis-hub/trellis/internal/demand"
 	"github.com/trellis-hub/trellis/internal/index"
 	"github.com/trellis-hub/trellis/internal/reconciler"
+	"github.com/trellis-hub/trellis/internal/rollout"
 )
 
 const reportedFailures = 5
@@ -38,80 +36,165 @@ func sourceOutcome(offer *demand.Offer) reconciler.Outcome {
 	return reconciler.Proceed()
 }
 
-// summarize writes the counts and failures, and says where the whole fleet stands. The revision is nil for a deleted registration.
-func (v fleetView) summarize(registration *install.ControllerRegistration, revision *install.DeploymentRevision) reconciler.Outcome {
-	counts := install.ShootCounts{Wanted: int32(len(v.targets)), Removing: int32(len(v.leaving))}
-	var failures, pending []install.ShootFailure
-	for _, t := range v.targets {
-		switch {
-		case t.obstacle != nil && t.obstacle.Passing:
-			counts.Progressing++
-			pending = append(pending, reportOf(t.shoot, t.obstacle))
-		case t.obstacle != nil:
-			counts.Failed++
-			failures = append(failures, reportOf(t.shoot, t.obstacle))
-		case t.installation == nil || !t.isAssigned(revision):
-			counts.Progressing++
-		case reconciler.IsTrue(t.installation, common.ConditionReady):
-			counts.Ready++
-		case reconciler.IsTrue(t.installation, common.ConditionStalled):
-			counts.Failed++
-			failures = appendReport(failures, t.installation)
-		default:
-			counts.Progressing++
-			pending = appendReport(pending, t.installation)
+// tally is the fleet in numbers, with what its shoots report.
+type tally struct {
+	counts            install.ShootCounts
+	failures, pending []install.ShootFailure
+	// working counts what goes on without help.
+	working int32
+	// returning counts the shoots in reach that are not yet back from a bad revision.
+	returning int
+}
+
+func (t *tally) addTarget(member target, standing rollout.Standing, revision string) {
+	t.counts.Wanted++
+	installation := member.Installation
+	onGoal := installation != nil && installation.Spec.RevisionRef != nil && installation.Spec.RevisionRef.Name == revision
+	if !standing.Away && (standing.State == rollout.Moving || standing.State == rollout.Outdated && onGoal) {
+		t.returning++
+	}
+	switch {
+	case member.obstacle != nil && !member.obstacle.Passing:
+		t.fail(reportOf(member.Name(), member.obstacle))
+	case standing.Failure != nil:
+		t.fail(*standing.Failure)
+	case standing.State == rollout.Excused && installation != nil && reconciler.IsTrue(installation, common.ConditionStalled):
+		t.fail(reportsOf(installation)[0])
+	case standing.State == rollout.Healthy && onGoal:
+		t.counts.Ready++
+	default:
+		t.counts.Progressing++
+		t.working++
+		if member.obstacle != nil {
+			t.pending = append(t.pending, reportOf(member.Name(), member.obstacle))
+		} else if standing.Away {
+			t.pending = append(t.pending, install.ShootFailure{Shoot: member.Name(), Message: "it is unreachable or paused, and catches up later"})
+		} else if standing.State == rollout.Moving {
+			t.pending = append(t.pending, reportsOf(installation)...)
 		}
 	}
-	working := counts.Progressing
-	for _, leaving := range v.leaving {
-		installation := leaving.installation
+}
+
+func (t *tally) fail(failure install.ShootFailure) {
+	t.counts.Failed++
+	failure.Message = reconciler.Shorten(failure.Message)
+	t.failures = append(t.failures, failure)
+}
+
+func (t *tally) addDepartures(leaving []departure, held *install.HeldRemovals) {
+	t.counts.Removing = int32(len(leaving))
+	for _, d := range leaving {
+		installation := d.installation
 		switch {
-		case leaving.hold != nil:
-			working++
-			pending = append(pending, reportOf(index.ShootOf(installation, installation.Spec.ShootRef), leaving.hold))
+		case d.awaitsApproval():
+			t.working++
+		case d.hold != nil:
+			t.working++
+			t.pending = append(t.pending, reportOf(index.ShootOf(installation, installation.Spec.ShootRef).String(), d.hold))
 		case reconciler.IsTrue(installation, common.ConditionStalled) && !installation.DeletionTimestamp.IsZero():
-			failures = appendReport(failures, installation)
+			t.failures = append(t.failures, reportsOf(installation)...)
 		default:
-			working++
-			pending = appendReport(pending, installation)
+			t.working++
+			t.pending = append(t.pending, reportsOf(installation)...)
 		}
+	}
+	if held != nil {
+		t.working -= held.Count
 	}
 	byShoot := func(a, b install.ShootFailure) int {
 		return cmp.Or(cmp.Compare(a.Shoot, b.Shoot), cmp.Compare(a.Message, b.Message))
 	}
-	slices.SortFunc(failures, byShoot)
-	slices.SortFunc(pending, byShoot)
+	slices.SortFunc(t.failures, byShoot)
+	slices.SortFunc(t.pending, byShoot)
+}
 
+// summarize writes the status, and says where the whole fleet stands. The decision is nil for a deleted registration.
+func (v fleetView) summarize(registration *install.ControllerRegistration, decision *rollout.Decision, held *install.HeldRemovals) reconciler.Outcome {
+	var t tally
 	status := &registration.Status
-	status.Shoots, status.Failures = counts, failures[:min(len(failures), reportedFailures)]
-	progress := fmt.Sprintf("%d of %d shoots are ready", counts.Ready, counts.Wanted)
-	reason := "Progressing"
-	if revision == nil {
-		progress, reason = fmt.Sprintf("releases still to remove: %d", counts.Removing), "Removing"
-	} else {
-		status.RevisionRef = &common.Reference{Name: revision.Name}
+	if decision != nil {
+		for _, member := range v.targets {
+			t.addTarget(member, decision.Standings[member.Name()], decision.Run.Revision)
+		}
+		status.RevisionRef, status.Rollout = &common.Reference{Name: decision.Run.Revision}, &decision.Progress
+	}
+	t.addDepartures(v.leaving, held)
+	outcome, stopped := t.stoppedOutcome(registration.Name, decision)
+	if !stopped {
+		outcome = t.outcome(registration.Name, decision, held)
+	}
+	status.Shoots, status.Failures, status.Removals = t.counts, t.failures[:min(len(t.failures), reportedFailures)], held
+	return outcome
+}
+
+// stoppedOutcome reports on a run that has failed or was undone. It puts the failure that ended it first.
+func (t *tally) stoppedOutcome(name string, decision *rollout.Decision) (_ reconciler.Outcome, stopped bool) {
+	if decision == nil || decision.Run.Phase == install.PhaseProgressing || decision.Run.Phase == install.PhaseComplete {
+		return reconciler.Outcome{}, false
+	}
+	run := decision.Run
+	refusal := slices.IndexFunc(t.failures, func(failure install.ShootFailure) bool { return failure.Reason == install.ReasonStorageVersionChanged })
+	refused := t.failures[max(refusal, 0):max(refusal+1, 0)]
+	what := fmt.Sprintf("revision %s was undone", run.Revision)
+	if run.Failure != nil {
+		what = fmt.Sprintf("revision %s failed%s", run.Revision, example([]install.ShootFailure{*run.Failure}))
+		others := slices.DeleteFunc(slices.Clone(t.failures), func(failure install.ShootFailure) bool {
+			return failure.Shoot == run.Failure.Shoot && failure.Reason == run.Failure.Reason
+		})
+		t.failures = append([]install.ShootFailure{*run.Failure}, others...)
+	}
+	next := fmt.Sprintf("change the deployment, or run `trellis rollout retry %s`", name)
+	switch {
+	case run.Phase == install.PhaseHalted:
+		return reconciler.Stalled(string(run.Phase), "%s. The rollout has halted; %s", what, next), true
+	case t.returning > 0:
+		return reconciler.Waiting(install.ReasonRollingBack, "%s. Its shoots are going back to their last healthy revisions", what), true
+	case len(refused) > 0:
+		return reconciler.Stalled("RollbackHalted", "%s. It could not be taken back everywhere%s", what, example(refused)), true
+	}
+	return reconciler.Stalled(string(run.Phase), "%s. Its shoots were returned to their last healthy revisions; %s", what, next), true
+}
+
+func (t *tally) outcome(name string, decision *rollout.Decision, held *install.HeldRemovals) reconciler.Outcome {
+	progress, reason := fmt.Sprintf("releases still to remove: %d", t.counts.Removing), "Removing"
+	var wait *rollout.Wait
+	if decision != nil {
+		progress, reason, wait = fmt.Sprintf("%d of %d shoots are ready", t.counts.Ready, t.counts.Wanted), "Progressing", decision.Wait
+	}
+	if wait != nil && wait.Reason == rollout.WaitPaused && t.counts.Progressing == 0 {
+		wait = nil
 	}
 	switch {
-	case working > 0:
-		return reconciler.Waiting(reason, "%s%s", progress, example(slices.Concat(failures, pending)))
-	case len(failures) > 0:
-		return reconciler.Stalled("ShootsFailed", "%s%s", progress, example(failures))
-	case counts.Wanted == 0:
+	case wait != nil && len(t.failures) > 0 && (wait.Reason == rollout.WaitNoSuccess || decision.Run.Phase == install.PhaseComplete):
+		return reconciler.Stalled("ShootsFailed", "%s; %s%s", progress, wait.Message, example(t.failures))
+	case wait != nil && wait.Reason == rollout.WaitApproval:
+		return reconciler.Waiting(wait.Reason, "%s; %s: run `trellis rollout approve %s`", progress, wait.Message, name)
+	case wait != nil:
+		return reconciler.Waiting(wait.Reason, "%s; %s", progress, wait.Message)
+	case t.working > 0:
+		return reconciler.Waiting(reason, "%s%s", progress, example(slices.Concat(t.failures, t.pending)))
+	case len(t.failures) > 0:
+		return reconciler.Stalled("ShootsFailed", "%s%s", progress, example(t.failures))
+	case held != nil:
+		return reconciler.Stalled(install.ReasonRemovalHeld, "releases that are no longer wanted keep running on %d of the shoots; undo the edit, or run `trellis rollout approve %s`, or annotate %s=%s",
+			held.Count, name, install.AnnotationApproveRemoval, held.Token)
+	case t.counts.Wanted == 0:
 		return reconciler.Done("NoShoots", "no shoot is selected, or none of those needs it")
 	}
 	return reconciler.Done("RolledOut", "%s", progress)
 }
 
-func reportOf(shoot types.NamespacedName, obstacle *demand.Obstacle) install.ShootFailure {
-	return install.ShootFailure{Shoot: shoot.String(), Reason: obstacle.Reason, Message: reconciler.Shorten(obstacle.Message)}
+func reportOf(shoot string, obstacle *demand.Obstacle) install.ShootFailure {
+	return install.ShootFailure{Shoot: shoot, Reason: obstacle.Reason, Message: reconciler.Shorten(obstacle.Message)}
 }
 
-func appendReport(reports []install.ShootFailure, installation *install.ControllerInstallation) []install.ShootFailure {
+// reportsOf returns what keeps an installation from being ready, if it says.
+func reportsOf(installation *install.ControllerInstallation) []install.ShootFailure {
 	ready := reconciler.Current(installation, common.ConditionReady)
-	if ready == nil || ready.Status == metav1.ConditionTrue {
-		return reports
+	if ready == nil || reconciler.IsTrue(installation, common.ConditionReady) {
+		return nil
 	}
-	return append(reports, install.ShootFailure{Shoot: index.ShootOf(installation, installation.Spec.ShootRef).String(), Reason: ready.Reason, Message: ready.Message})
+	return []install.ShootFailure{{Shoot: index.ShootOf(installation, installation.Spec.ShootRef).String(), Reason: ready.Reason, Message: ready.Message}}
 }
 
 func example(reports []install.ShootFailure) string {

@@ -11,8 +11,8 @@ import (
 	install "github.com/trellis-hub/trellis/api/install/v1alpha1"
 	"github.com/trellis-hub/trellis/internal/demand"
 	"github.com/trellis-hub/trellis/internal/index"
-	"github.com/trellis-hub/trellis/internal/inputs"
 	"github.com/trellis-hub/trellis/internal/offers"
+	"github.com/trellis-hub/trellis/internal/rollout"
 )
 
 // fleetView is where one registration stands. Its objects are the cache's own.
@@ -23,11 +23,8 @@ type fleetView struct {
 
 // target is a shoot that should have the release.
 type target struct {
-	shoot types.NamespacedName
-	// installation is nil until the registration has one there.
-	installation *install.ControllerInstallation
-	obstacle     *demand.Obstacle
-	inputsDigest string
+	rollout.Member
+	obstacle *demand.Obstacle
 }
 
 // departure is an installation that the registration has and no longer wants.
@@ -36,9 +33,8 @@ type departure struct {
 	hold         *demand.Obstacle
 }
 
-func (t target) isAssigned(revision *install.DeploymentRevision) bool {
-	spec := t.installation.Spec
-	return spec.RevisionRef != nil && spec.RevisionRef.Name == revision.Name && spec.InputsDigest == t.inputsDigest
+func (d departure) awaitsApproval() bool {
+	return d.hold != nil && d.hold.Reason == demand.ReasonAwaitingApproval
 }
 
 // survey asks demand's own function what each shoot should have, and so never reports on a fleet that demand has yet to reach.
@@ -63,22 +59,21 @@ func (h *handler) survey(ctx context.Context, all demand.Offers, offer *demand.O
 		if !offer.Covers(shoot) {
 			continue
 		}
-		t := target{shoot: client.ObjectKeyFromObject(shoot)}
+		t := target{Member: rollout.Member{Shoot: shoot}}
 		key := types.NamespacedName{Namespace: shoot.Namespace, Name: demand.InstallationName(shoot.Name, offer.Release)}
 		if installation := own[key]; installation != nil && installation.DeletionTimestamp.IsZero() {
-			t.installation = installation
+			t.Installation = installation
 		}
 		// Most installations are there by policy alone, which needs no decision.
-		if spec := offer.Registration.Spec; t.installation == nil || spec.Deployment.Policy != install.PolicyAlways || len(spec.Resources) > 0 {
-			want := decide(t.shoot).Wants[offer.Name()]
+		if spec := offer.Registration.Spec; t.Installation == nil || spec.Deployment.Policy != install.PolicyAlways || len(spec.Resources) > 0 {
+			want := decide(client.ObjectKeyFromObject(shoot)).Wants[offer.Name()]
 			if want == nil {
 				continue
 			}
-			t.obstacle = want.Obstacle
+			t.obstacle, t.Obstructed = want.Obstacle, want.Obstacle != nil
 		}
-		if t.installation != nil && err == nil {
+		if t.Installation != nil {
 			delete(own, key)
-			t.inputsDigest, err = h.inputsDigest(ctx, offer.Revision, shoot, t.installation)
 		}
 		view.targets = append(view.targets, t)
 	}
@@ -86,18 +81,4 @@ func (h *handler) survey(ctx context.Context, all demand.Offers, offer *demand.O
 		view.leaving = append(view.leaving, departure{installation, decide(index.ShootOf(installation, installation.Spec.ShootRef)).Holds[installation.Name]})
 	}
 	return view, err
-}
-
-// inputsDigest keeps the last digest when an input is missing. The installer then says what it is, and the release keeps running.
-func (h *handler) inputsDigest(ctx context.Context, revision *install.DeploymentRevision, shoot *fleet.Shoot, installation *install.ControllerInstallation) (string, error) {
-	resolved, err := h.Inputs.Resolve(ctx, revision, shoot, installation.Spec.ExtensionType)
-	if _, invalid := errors.AsType[inputs.InvalidError](err); invalid {
-		if ref := installation.Spec.RevisionRef; ref != nil && ref.Name == revision.Name {
-			return installation.Spec.InputsDigest, nil
-		}
-		return "", nil
-	} else if err != nil {
-		return "", err
-	}
-	return resolved.Digest, nil
 }

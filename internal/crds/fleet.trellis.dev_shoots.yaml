@@ -139,6 +139,57 @@ spec:
                 x-kubernetes-list-map-keys:
                 - type
                 x-kubernetes-list-type: map
+              maintenanceWindows:
+                description: |-
+                  maintenanceWindows are the only times at which a rollout starts to change this
+                  shoot. They hold back neither a rollback nor drift repair.
+                items:
+                  description: MaintenanceWindow is a time that comes back every week.
+                  properties:
+                    days:
+                      description: days on which the window opens. Without them, it
+                        opens every day.
+                      items:
+                        description: Weekday is a day of the week.
+                        enum:
+                        - Monday
+                        - Tuesday
+                        - Wednesday
+                        - Thursday
+                        - Friday
+                        - Saturday
+                        - Sunday
+                        type: string
+                      maxItems: 7
+                      type: array
+                      x-kubernetes-list-type: set
+                    duration:
+                      description: duration is how long it stays open.
+                      maxLength: 32
+                      pattern: ^([0-9]+(\.[0-9]+)?(ms|s|m|h))+$
+                      type: string
+                      x-kubernetes-validations:
+                      - message: duration is between 1m and 168h
+                        rule: duration(self) >= duration('1m') && duration(self) <=
+                          duration('168h')
+                    start:
+                      description: start is the local time at which it opens, such
+                        as "22:00".
+                      maxLength: 5
+                      pattern: ^([01][0-9]|2[0-3]):[0-5][0-9]$
+                      type: string
+                    timeZone:
+                      description: timeZone is an IANA name, such as Europe/Berlin.
+                        The default is UTC.
+                      maxLength: 64
+                      type: string
+                  required:
+                  - duration
+                  - start
+                  type: object
+                maxItems: 16
+                type: array
+                x-kubernetes-list-type: atomic
               networking:
                 description: networking is the cluster's pod network.
                 properties:

@@ -71,11 +71,10 @@ spec:
             description: ControllerInstallationSpec is one release slot on one shoot.
             properties:
               deletionPolicy:
-                default: Uninstall
                 description: |-
-                  deletionPolicy says whether deleting this object removes the release
-                  (Uninstall) or leaves it running (Orphan). While the Shoot is being
-                  deleted, either object's Orphan keeps the release.
+                  deletionPolicy says whether deleting this object removes the release (Uninstall) or leaves
+                  it running (Orphan). The hub sets it just before it deletes the object, so a deletion
+                  by hand removes nothing. While the Shoot is being deleted, its policy decides unless this is Orphan.
                 enum:
                 - Orphan
                 - Uninstall
@@ -110,6 +109,35 @@ spec:
                   use. The chart is rendered only while the live inputs match it.
                 maxLength: 63
                 type: string
+              move:
+                description: move is the rollout's record of how revisionRef and inputsDigest
+                  were last set.
+                properties:
+                  at:
+                    description: at is when it was made.
+                    format: date-time
+                    type: string
+                  previous:
+                    description: previous names the last revision that was healthy
+                      here before revisionRef, which is where a rollback goes.
+                    maxLength: 253
+                    type: string
+                  rollback:
+                    description: rollback means that the shoot came back to revisionRef,
+                      and keeps the newer CRDs that it has.
+                    type: boolean
+                  run:
+                    description: run is the number of the run that made it.
+                    format: int32
+                    type: integer
+                  wasUnhealthy:
+                    description: wasUnhealthy means that the release was failing already,
+                      so that a failure now is not the rollout's.
+                    type: boolean
+                required:
+                - at
+                - run
+                type: object
               reasons:
                 description: reasons say why a registration's installation exists.
                   Without any, it is on its way out.
@@ -172,6 +200,28 @@ spec:
                 x-kubernetes-validations:
                 - message: release cannot change
                   rule: self == oldSelf
+              removal:
+                description: removal is set while an edit has made the release unwanted.
+                  It keeps running until that is approved.
+                properties:
+                  because:
+                    description: because names the edit.
+                    maxLength: 1024
+                    type: string
+                  since:
+                    description: since is when the hold began.
+                    format: date-time
+                    type: string
+                  token:
+                    description: token approves this hold and no later one, as the
+                      value of the annotation install.trellis.dev/approve-removal.
+                    maxLength: 63
+                    type: string
+                required:
+                - because
+                - since
+                - token
+                type: object
               revisionRef:
                 description: revisionRef names the DeploymentRevision to run. Nothing
                   is installed without it.
@@ -319,6 +369,26 @@ spec:
                 x-kubernetes-list-map-keys:
                 - type
                 x-kubernetes-list-type: map
+              lastHealthy:
+                description: lastHealthy is the latest assignment that has been ready.
+                properties:
+                  inputsDigest:
+                    description: inputsDigest is as in the spec.
+                    maxLength: 63
+                    type: string
+                  revision:
+                    description: revision names the DeploymentRevision.
+                    maxLength: 253
+                    type: string
+                  since:
+                    description: since is when it was first ready.
+                    format: date-time
+                    type: string
+                required:
+                - inputsDigest
+                - revision
+                - since
+                type: object
               observedGeneration:
                 description: observedGeneration is the generation that this status
                   describes.

@@ -178,6 +178,25 @@ spec:
                 required:
                 - deploymentRef
                 type: object
+              removal:
+                description: removal says what becomes of releases that an edit makes
+                  unwanted. By default they keep running until their removal is approved.
+                properties:
+                  budgetPerHour:
+                    description: budgetPerHour is how many releases may be removed
+                      in an hour without approval. An edit that is over it removes
+                      none.
+                    format: int32
+                    maximum: 1000
+                    minimum: 0
+                    type: integer
+                  policy:
+                    description: policy is Uninstall (the default) or Orphan.
+                    enum:
+                    - Uninstall
+                    - Orphan
+                    type: string
+                type: object
               resources:
                 description: resources are the kind and type pairs that the installed
                   controller serves.
@@ -222,6 +241,136 @@ spec:
                 - kind
                 - type
                 x-kubernetes-list-type: map
+              rollout:
+                description: rollout says how a change reaches the shoots. By default
+                  it takes one, then 25% at a time, and is rolled back at the first
+                  failure.
+                properties:
+                  maxUnavailable:
+                    anyOf:
+                    - type: integer
+                    - type: string
+                    description: maxUnavailable is for the waves that set none. Without
+                      it, they take one shoot and then 25% at a time.
+                    x-kubernetes-int-or-string: true
+                    x-kubernetes-validations:
+                    - message: want a number from 1, or a share from 1% to 100%
+                      rule: 'type(self) == int ? self >= 1 : self.matches(''^(100|[1-9][0-9]?)%$'')'
+                  onFailure:
+                    description: onFailure is Rollback (the default) or Halt.
+                    enum:
+                    - Rollback
+                    - Halt
+                    type: string
+                  progressDeadline:
+                    description: progressDeadline is how long a shoot may take to
+                      become healthy. The default is 10m.
+                    maxLength: 32
+                    pattern: ^([0-9]+(\.[0-9]+)?(ms|s|m|h))+$
+                    type: string
+                    x-kubernetes-validations:
+                    - message: progressDeadline is at least 1s
+                      rule: duration(self) >= duration('1s')
+                  toleratedFailures:
+                    description: toleratedFailures is how many shoots may fail before
+                      the rollout halts.
+                    format: int32
+                    minimum: 0
+                    type: integer
+                  waves:
+                    description: waves come in this order. A shoot belongs to the
+                      first that selects it, or else to a last one.
+                    items:
+                      description: Wave is a set of shoots that moves before the next.
+                      properties:
+                        approval:
+                          description: approval Manual makes the wave wait for `trellis
+                            rollout approve`. The default is Automatic.
+                          enum:
+                          - Automatic
+                          - Manual
+                          type: string
+                        maxUnavailable:
+                          anyOf:
+                          - type: integer
+                          - type: string
+                          description: maxUnavailable is how many of the wave's shoots
+                            may be changing at once. A share is rounded down, to no
+                            less than one.
+                          x-kubernetes-int-or-string: true
+                          x-kubernetes-validations:
+                          - message: want a number from 1, or a share from 1% to 100%
+                            rule: 'type(self) == int ? self >= 1 : self.matches(''^(100|[1-9][0-9]?)%$'')'
+                        name:
+                          description: name of the wave.
+                          maxLength: 63
+                          pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                          type: string
+                        shootSelector:
+                          description: shootSelector selects Shoots by label. Without
+                            it, the wave has all that are left.
+                          properties:
+                            matchExpressions:
+                              description: matchExpressions is a list of label selector
+                                requirements. The requirements are ANDed.
+                              items:
+                                description: |-
+                                  A label selector requirement is a selector that contains values, a key, and an operator that
+                                  relates the key and values.
+                                properties:
+                                  key:
+                                    description: key is the label key that the selector
+                                      applies to.
+                                    type: string
+                                  operator:
+                                    description: |-
+                                      operator represents a key's relationship to a set of values.
+                                      Valid operators are In, NotIn, Exists and DoesNotExist.
+                                    type: string
+                                  values:
+                                    description: |-
+                                      values is an array of string values. If the operator is In or NotIn,
+                                      the values array must be non-empty. If the operator is Exists or DoesNotExist,
+                                      the values array must be empty. This array is replaced during a strategic
+                                      merge patch.
+                                    items:
+                                      type: string
+                                    type: array
+                                    x-kubernetes-list-type: atomic
+                                required:
+                                - key
+                                - operator
+                                type: object
+                              type: array
+                              x-kubernetes-list-type: atomic
+                            matchLabels:
+                              additionalProperties:
+                                type: string
+                              description: |-
+                                matchLabels is a map of {key,value} pairs. A single {key,value} in the matchLabels
+                                map is equivalent to an element of matchExpressions, whose key field is "key", the
+                                operator is "In", and the values array contains only "value". The requirements are ANDed.
+                              type: object
+                          type: object
+                          x-kubernetes-map-type: atomic
+                        soak:
+                          description: soak is how long the wave must stay healthy
+                            before the next begins.
+                          maxLength: 32
+                          pattern: ^([0-9]+(\.[0-9]+)?(ms|s|m|h))+$
+                          type: string
+                          x-kubernetes-validations:
+                          - message: soak is at most 8760h
+                            rule: duration(self) <= duration('8760h')
+                      required:
+                      - name
+                      type: object
+                    maxItems: 16
+                    type: array
+                    x-kubernetes-list-map-keys:
+                    - name
+                    x-kubernetes-list-type: map
+                type: object
             required:
             - deployment
             type: object
@@ -324,6 +473,22 @@ spec:
                   describes.
                 format: int64
                 type: integer
+              removals:
+                description: removals wait for approval.
+                properties:
+                  count:
+                    description: count of the releases.
+                    format: int32
+                    type: integer
+                  token:
+                    description: token approves exactly this set, as the value of
+                      the annotation install.trellis.dev/approve-removal.
+                    maxLength: 63
+                    type: string
+                required:
+                - count
+                - token
+                type: object
               revisionRef:
                 description: revisionRef names the DeploymentRevision that the counts
                   refer to.
@@ -336,6 +501,79 @@ spec:
                     type: string
                 required:
                 - name
+                type: object
+              rollout:
+                description: rollout is where the latest run stands.
+                properties:
+                  awaitingApproval:
+                    description: awaitingApproval names the wave that waits for `trellis
+                      rollout approve`.
+                    maxLength: 63
+                    type: string
+                  phase:
+                    description: phase of the run.
+                    enum:
+                    - Progressing
+                    - Complete
+                    - Superseded
+                    - Halted
+                    - RolledBack
+                    - Undone
+                    type: string
+                  run:
+                    description: run is its number, as in the Rollout of the same
+                      name.
+                    format: int32
+                    type: integer
+                  waves:
+                    description: waves are in order.
+                    items:
+                      description: WaveProgress counts one wave's shoots. Those in
+                        no other count are yet to move.
+                      properties:
+                        away:
+                          description: away shoots are unreachable or paused, and
+                            catch up later.
+                          format: int32
+                          type: integer
+                        failed:
+                          description: failed shoots need help.
+                          format: int32
+                          type: integer
+                        healthy:
+                          description: healthy shoots run what they should.
+                          format: int32
+                          type: integer
+                        moving:
+                          description: moving shoots are changing.
+                          format: int32
+                          type: integer
+                        name:
+                          description: name of the wave.
+                          maxLength: 63
+                          type: string
+                        passed:
+                          description: passed is true once the next wave may begin.
+                          type: boolean
+                        shoots:
+                          description: shoots is the size of the wave.
+                          format: int32
+                          type: integer
+                      required:
+                      - away
+                      - failed
+                      - healthy
+                      - moving
+                      - name
+                      - passed
+                      - shoots
+                      type: object
+                    maxItems: 17
+                    type: array
+                    x-kubernetes-list-type: atomic
+                required:
+                - phase
+                - run
                 type: object
               shoots:
                 description: shoots counts the shoots by state.

@@ -8,6 +8,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/trellis-hub/trellis/api/common"
+	fleet "github.com/trellis-hub/trellis/api/fleet/v1alpha1"
 	install "github.com/trellis-hub/trellis/api/install/v1alpha1"
 	"github.com/trellis-hub/trellis/internal/names"
 )
@@ -96,7 +97,7 @@ func (d *Decision) settle(installation *install.ControllerInstallation) {
 		d.update(installation, d.assigned(installation, contenders[heir]))
 		d.refuseOthers(release, contenders[heir].Offer.Source())
 	case len(contenders) > 0:
-		d.update(installation, d.retired(installation))
+		d.update(installation, d.relieved(installation))
 		next := contenders[0]
 		d.Holds[installation.Name] = &Obstacle{Reason: "AwaitingHandover", Message: "it stays for " + next.Offer.Name() + " to take over: " + next.Obstacle.Message, Passing: next.Obstacle.Passing}
 	default:
@@ -124,11 +125,20 @@ func (d *Decision) update(before, after *install.ControllerInstallation) (change
 func (d *Decision) assigned(installation *install.ControllerInstallation, want *Want) *install.ControllerInstallation {
 	installation = installation.DeepCopy()
 	offer, spec := want.Offer, &installation.Spec
+	handedOver := spec.Source != offer.Source()
 	metav1.SetMetaDataLabel(&installation.ObjectMeta, install.LabelSource, offer.Name())
 	spec.Source, spec.Reasons, spec.ExtensionType, spec.Serves = offer.Source(), want.Reasons, offer.extensionType(), nil
 	for _, resource := range offer.Registration.Spec.Resources {
 		primary, needed := d.primaries[resource.Pair]
 		spec.Serves = append(spec.Serves, install.Duty{Pair: resource.Pair, Primary: resource.IsPrimary() && (!needed || primary == offer.Name())})
+	}
+	// Undoing an edit clears the hold, and any approval of it.
+	if spec.Removal != nil || handedOver {
+		spec.Removal = nil
+		delete(installation.Annotations, install.AnnotationApproveRemoval)
+	}
+	if spec.DeletionPolicy = ""; offer.orphans() {
+		spec.DeletionPolicy = fleet.DeletionPolicyOrphan
 	}
 	if offer.Cycle == nil {
 		spec.DependsOn = slices.Clone(offer.Registration.Spec.DependsOn)

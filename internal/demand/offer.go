@@ -129,6 +129,8 @@ func (o *Offer) extensionType() string {
 
 func (o *Offer) paused() bool { return common.HasFlag(o.Registration, common.AnnotationPaused) }
 
+func (o *Offer) orphans() bool { return o.Registration.Spec.Removal.Policy == install.RemovalOrphan }
+
 func (o *Offer) deleted() bool { return !o.Registration.DeletionTimestamp.IsZero() }
 
 // Offers holds every registration.

@@ -3,6 +3,7 @@ package demand
 import (
 	"cmp"
 	"slices"
+	"time"
 
 	extensions "github.com/trellis-hub/trellis/api/extensions/v1alpha1"
 	fleet "github.com/trellis-hub/trellis/api/fleet/v1alpha1"
@@ -17,6 +18,8 @@ type State struct {
 	Buckets       []install.BackupBucket
 	Entries       []install.BackupEntry
 	Installations []install.ControllerInstallation
+	// Now dates a removal that is held.
+	Now time.Time
 }
 
 // Need is a pair that a shoot demands.

@@ -11,31 +11,48 @@ import (
 	install "github.com/trellis-hub/trellis/api/install/v1alpha1"
 )
 
-// retire takes an unwanted installation out in two steps. First its spec says so, which
-// makes the installer list afresh; it is deleted when that finds nothing left to finalize.
+// retire takes an unwanted installation out in two steps. First its spec says so, and what becomes of
+// the release, which makes the installer list afresh; it is deleted when nothing holds it any more.
 func (d *Decision) retire(installation *install.ControllerInstallation) {
 	if d.uninstallsNothing(installation) {
 		d.Delete = append(d.Delete, installation)
 		return
 	}
+	if holder := d.offers.sourceOf(installation); holder != nil && holder.orphans() {
+		orphaned := installation.DeepCopy()
+		orphaned.Spec.DeletionPolicy = fleet.DeletionPolicyOrphan
+		d.update(installation, orphaned)
+		return
+	}
+	if d.guard(installation) {
+		return
+	}
 	retired := d.retired(installation)
 	hold := d.holdOn(installation, retired)
-	if hold == nil && !ServesObjects(installation) {
-		d.Delete = append(d.Delete, installation)
-		return
+	if hold != nil {
+		d.Holds[installation.Name] = hold
 	}
 	if changed := d.update(installation, retired); !changed && hold == nil {
 		d.Delete = append(d.Delete, installation)
-	} else if hold != nil {
-		d.Holds[installation.Name] = hold
 	}
 }
 
-// retired returns a copy of an unwanted installation without its reasons, and without the duties that have passed on.
+// relieved returns a copy of an unwanted installation without the duties that have passed on.
+func (d *Decision) relieved(installation *install.ControllerInstallation) *install.ControllerInstallation {
+	relieved := installation.DeepCopy()
+	relieved.Spec.Serves = slices.DeleteFunc(relieved.Spec.Serves, func(duty install.Duty) bool { return d.isRelieved(installation, duty) })
+	return relieved
+}
+
+func (d *Decision) needs(pair install.Pair) bool {
+	return slices.ContainsFunc(d.Needs, func(need Need) bool { return need.Pair == pair })
+}
+
+// retired also drops the reasons, and lets the deletion uninstall.
 func (d *Decision) retired(installation *install.ControllerInstallation) *install.ControllerInstallation {
-	retired := installation.DeepCopy()
+	retired := d.relieved(installation)
 	spec := &retired.Spec
-	spec.Serves = slices.DeleteFunc(spec.Serves, func(duty install.Duty) bool { return d.isRelieved(installation, duty) })
+	spec.DeletionPolicy = fleet.DeletionPolicyUninstall
 	// Only a reason tells that an automatic extension is wanted, so it stands until another primary has it.
 	spec.Reasons = nil
 	for _, need := range d.Needs {
@@ -56,7 +73,7 @@ func (d *Decision) uninstallsNothing(installation *install.ControllerInstallatio
 
 // isRelieved reports whether a pair's objects are staying, and are somebody else's work.
 func (d *Decision) isRelieved(installation *install.ControllerInstallation, duty install.Duty) bool {
-	if !slices.ContainsFunc(d.Needs, func(need Need) bool { return need.Pair == duty.Pair }) {
+	if !d.needs(duty.Pair) {
 		return false
 	}
 	return !duty.Primary || slices.ContainsFunc(d.state.Installations, func(other install.ControllerInstallation) bool {
@@ -114,8 +131,7 @@ func Dependents(installation *install.ControllerInstallation, onShoot []install.
 
 // awaitRemoval lets a removal finish, after which whatever wants the release gets a new installation.
 func (d *Decision) awaitRemoval(installation *install.ControllerInstallation, contenders []*Want) {
-	updated := installation.DeepCopy()
-	updated.Spec.Serves = d.retired(installation).Spec.Serves
+	updated := d.relieved(installation)
 	for _, want := range contenders {
 		if want.Obstacle != nil {
 			continue

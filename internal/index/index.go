@@ -17,6 +17,7 @@ import (
 	fleet "github.com/trellis-hub/trellis/api/fleet/v1alpha1"
 	install "github.com/trellis-hub/trellis/api/install/v1alpha1"
 	"github.com/trellis-hub/trellis/internal/demand"
+	"github.com/trellis-hub/trellis/internal/rollout"
 )
 
 const (
@@ -46,7 +47,7 @@ func ByRegistration(name string) client.ListOption {
 	return client.MatchingFields{sourceField: install.KindControllerRegistration + "/" + name}
 }
 
-// ByRevision selects the ControllerInstallations or ControllerDeployments that name a revision.
+// ByRevision selects the ControllerInstallations, Rollouts or ControllerDeployments that run a revision, or may go back to it.
 func ByRevision(name string) client.ListOption { return client.MatchingFields{revisionField: name} }
 
 // ByDeployment selects the ControllerRegistrations or DeploymentRevisions of a deployment.
@@ -127,8 +128,13 @@ func Setup(ctx context.Context, indexer client.FieldIndexer) error {
 			return []string{installation.Spec.Source.Kind + "/" + installation.Spec.Source.Name}
 		}),
 		add(ctx, indexer, &install.ControllerInstallation{}, revisionField, func(installation *install.ControllerInstallation) []string {
-			return namesOf(installation.Spec.RevisionRef)
+			revisions := namesOf(installation.Spec.RevisionRef)
+			if move := installation.Spec.Move; move != nil && move.Previous != "" {
+				revisions = append(revisions, move.Previous)
+			}
+			return revisions
 		}),
+		add(ctx, indexer, &install.Rollout{}, revisionField, func(record *install.Rollout) []string { return rollout.Revisions(&record.Spec) }),
 		add(ctx, indexer, &install.ControllerRegistration{}, deploymentField, func(registration *install.ControllerRegistration) []string {
 			return []string{registration.Spec.Deployment.DeploymentRef.Name}
 		}),

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"time"
 
 	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -57,6 +58,7 @@ func readState(ctx context.Context, platform client.Reader, key types.Namespaced
 	}
 	state := demand.State{
 		Shoot:         shoot,
+		Now:           time.Now(),
 		Installations: slices.DeleteFunc(installations.Items, func(i install.ControllerInstallation) bool { return i.Spec.ShootRef.Name != key.Name }),
 		Buckets:       slices.DeleteFunc(buckets.Items, func(b install.BackupBucket) bool { return b.Spec.ShootRef.Name != key.Name }),
 		Entries:       slices.DeleteFunc(entries.Items, func(e install.BackupEntry) bool { return e.Spec.ShootRef.Name != key.Name }),

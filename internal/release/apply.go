@@ -220,7 +220,7 @@ func (o *operation) remove(object Object) error {
 }
 
 func (o *operation) keepsCRD(object Object) bool {
-	return isCRD(object.Unstructured) && o.settings.CRDPolicy != install.CRDsDeleteTemplated
+	return isCRD(object.Unstructured) && (o.keepCRDs || o.settings.CRDPolicy != install.CRDsDeleteTemplated)
 }
 
 func (o *operation) mayRemove(object Object, live metav1.Object) bool {

@@ -82,6 +82,7 @@ func (o *operation) previewApply(object Object) (Effect, error) {
 	}
 	plan, err := drift.Compare(object.Unstructured, live, options)
 	if err == nil && plan.ManagedFields != nil && effect.Err == nil {
+		effect.Reverts = true
 		effect.Unverified = fmt.Sprintf("it also loses what %s added, among %s", strings.Join(plan.Managers, " and "), strings.Join(plan.Changed, ", "))
 	}
 	return effect, err

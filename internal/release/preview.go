@@ -40,6 +40,8 @@ type Effect struct {
 	Hook []string
 	// Kept means that the object leaves the release, and stays in the shoot.
 	Kept bool
+	// Reverts means that the object also loses what others added, which After still has.
+	Reverts bool
 	// Unverified says why After is not the server's own answer.
 	Unverified string
 	// Err is why the server refuses the object.

@@ -73,6 +73,13 @@ type ShootSpec struct {
 	// +optional
 	Vars *apiextensionsv1.JSON `json:"vars,omitempty"`
 
+	// maintenanceWindows are the only times at which a rollout starts to change this
+	// shoot. They hold back neither a rollback nor drift repair.
+	// +listType=atomic
+	// +kubebuilder:validation:MaxItems=16
+	// +optional
+	MaintenanceWindows []MaintenanceWindow `json:"maintenanceWindows,omitempty"`
+
 	// deletionPolicy says whether deleting this Shoot leaves its releases
 	// running (Orphan) or removes them (Uninstall).
 	// +kubebuilder:default=Orphan
@@ -84,6 +91,36 @@ type ShootSpec struct {
 	// +kubebuilder:default=Operator
 	// +optional
 	Trust Trust `json:"trust,omitempty"`
+}
+
+// Weekday is a day of the week.
+// +kubebuilder:validation:Enum=Monday;Tuesday;Wednesday;Thursday;Friday;Saturday;Sunday
+type Weekday string
+
+// MaintenanceWindow is a time that comes back every week.
+type MaintenanceWindow struct {
+	// days on which the window opens. Without them, it opens every day.
+	// +listType=set
+	// +kubebuilder:validation:MaxItems=7
+	// +optional
+	Days []Weekday `json:"days,omitempty"`
+
+	// start is the local time at which it opens, such as "22:00".
+	// +kubebuilder:validation:MaxLength=5
+	// +kubebuilder:validation:Pattern=`^([01][0-9]|2[0-3]):[0-5][0-9]$`
+	Start string `json:"start"`
+
+	// duration is how long it stays open.
+	// +kubebuilder:validation:Type=string
+	// +kubebuilder:validation:MaxLength=32
+	// +kubebuilder:validation:Pattern=`^([0-9]+(\.[0-9]+)?(ms|s|m|h))+$`
+	// +kubebuilder:validation:XValidation:rule="duration(self) >= duration('1m') && duration(self) <= duration('168h')",message="duration is between 1m and 168h"
+	Duration metav1.Duration `json:"duration"`
+
+	// timeZone is an IANA name, such as Europe/Berlin. The default is UTC.
+	// +kubebuilder:validation:MaxLength=64
+	// +optional
+	TimeZone string `json:"timeZone,omitempty"`
 }
 
 // Connection holds exactly one way to reach a cluster.

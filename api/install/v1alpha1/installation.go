@@ -20,6 +20,16 @@ const (
 	ConditionRequired = "Required"
 )
 
+// Reasons of a stalled installation that the rollout tells apart.
+const (
+	// ReasonMissingInput means that the shoot or a referenced resource lacks something that the values read.
+	ReasonMissingInput = "MissingInput"
+	// ReasonConflict means that the release, or an object of it, is somebody else's.
+	ReasonConflict = "Conflict"
+	// ReasonStorageVersionChanged means that a rollback was refused, because a CRD now stores another version.
+	ReasonStorageVersionChanged = "StorageVersionChanged"
+)
+
 // Labels of a ControllerInstallation, for selecting with kubectl.
 const (
 	// LabelShoot repeats spec.shootRef.name.
@@ -77,12 +87,69 @@ type ControllerInstallationSpec struct {
 	// +optional
 	InputsDigest string `json:"inputsDigest,omitempty"`
 
-	// deletionPolicy says whether deleting this object removes the release
-	// (Uninstall) or leaves it running (Orphan). While the Shoot is being
-	// deleted, either object's Orphan keeps the release.
-	// +kubebuilder:default=Uninstall
+	// move is the rollout's record of how revisionRef and inputsDigest were last set.
+	// +optional
+	Move *Move `json:"move,omitempty"`
+
+	// removal is set while an edit has made the release unwanted. It keeps running until that is approved.
+	// +optional
+	Removal *Removal `json:"removal,omitempty"`
+
+	// deletionPolicy says whether deleting this object removes the release (Uninstall) or leaves
+	// it running (Orphan). The hub sets it just before it deletes the object, so a deletion
+	// by hand removes nothing. While the Shoot is being deleted, its policy decides unless this is Orphan.
 	// +optional
 	DeletionPolicy fleet.DeletionPolicy `json:"deletionPolicy,omitempty"`
+}
+
+// Move records an assignment.
+type Move struct {
+	// run is the number of the run that made it.
+	Run int32 `json:"run"`
+
+	// at is when it was made.
+	At metav1.Time `json:"at"`
+
+	// previous names the last revision that was healthy here before revisionRef, which is where a rollback goes.
+	// +kubebuilder:validation:MaxLength=253
+	// +optional
+	Previous string `json:"previous,omitempty"`
+
+	// wasUnhealthy means that the release was failing already, so that a failure now is not the rollout's.
+	// +optional
+	WasUnhealthy bool `json:"wasUnhealthy,omitempty"`
+
+	// rollback means that the shoot came back to revisionRef, and keeps the newer CRDs that it has.
+	// +optional
+	Rollback bool `json:"rollback,omitempty"`
+}
+
+// Removal is a held removal.
+type Removal struct {
+	// because names the edit.
+	// +kubebuilder:validation:MaxLength=1024
+	Because string `json:"because"`
+
+	// since is when the hold began.
+	Since metav1.MicroTime `json:"since"`
+
+	// token approves this hold and no later one, as the value of the annotation install.trellis.dev/approve-removal.
+	// +kubebuilder:validation:MaxLength=63
+	Token string `json:"token"`
+}
+
+// HealthyAssignment is an assignment that has been seen ready.
+type HealthyAssignment struct {
+	// revision names the DeploymentRevision.
+	// +kubebuilder:validation:MaxLength=253
+	Revision string `json:"revision"`
+
+	// inputsDigest is as in the spec.
+	// +kubebuilder:validation:MaxLength=63
+	InputsDigest string `json:"inputsDigest"`
+
+	// since is when it was first ready.
+	Since metav1.Time `json:"since"`
 }
 
 // Cause is a kind of reason for an installation.
@@ -164,6 +231,10 @@ type ControllerInstallationStatus struct {
 	// running is the release that was last deployed.
 	// +optional
 	Running *RunningRelease `json:"running,omitempty"`
+
+	// lastHealthy is the latest assignment that has been ready.
+	// +optional
+	LastHealthy *HealthyAssignment `json:"lastHealthy,omitempty"`
 }
 
 // RunningRelease describes a deployed Helm release.
@@ -205,6 +276,12 @@ type ControllerInstallation struct {
 
 // CommonStatus returns the part of status that all kinds share.
 func (in *ControllerInstallation) CommonStatus() *common.Status { return &in.Status.Status }
+
+// HasBeenHealthy reports whether the present assignment has ever been ready.
+func (in *ControllerInstallation) HasBeenHealthy() bool {
+	last, ref := in.Status.LastHealthy, in.Spec.RevisionRef
+	return last != nil && ref != nil && last.Revision == ref.Name && last.InputsDigest == in.Spec.InputsDigest
+}
 
 // ControllerInstallationList is a list of ControllerInstallations.
 //

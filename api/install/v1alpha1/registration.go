@@ -18,8 +18,15 @@ const (
 	PolicyAlways DeploymentPolicy = "Always"
 )
 
-// ReasonDeploymentInvalid is the reason of a registration whose deployment is stalled.
-const ReasonDeploymentInvalid = "DeploymentInvalid"
+// Reasons of a registration that is not ready.
+const (
+	// ReasonDeploymentInvalid means that its deployment is stalled.
+	ReasonDeploymentInvalid = "DeploymentInvalid"
+	// ReasonRollingBack means that shoots are on their way back. Once they are there, the reason is the run's phase.
+	ReasonRollingBack = "RollingBack"
+	// ReasonRemovalHeld means that all is done but removals, which wait for approval.
+	ReasonRemovalHeld = "RemovalHeld"
+)
 
 // The kinds that a shoot demands beside those of extensions.trellis.dev. They have no objects.
 const (
@@ -49,6 +56,14 @@ type ControllerRegistrationSpec struct {
 
 	// deployment says what is installed, and where.
 	Deployment RegistrationDeployment `json:"deployment"`
+
+	// rollout says how a change reaches the shoots. By default it takes one, then 25% at a time, and is rolled back at the first failure.
+	// +optional
+	Rollout *RolloutPolicy `json:"rollout,omitempty"`
+
+	// removal says what becomes of releases that an edit makes unwanted. By default they keep running until their removal is approved.
+	// +optional
+	Removal RemovalPolicy `json:"removal,omitzero"`
 }
 
 // ServedResource is a pair that a registration's controller serves.
@@ -122,6 +137,14 @@ type ControllerRegistrationStatus struct {
 	// shoots counts the shoots by state.
 	// +optional
 	Shoots ShootCounts `json:"shoots"`
+
+	// rollout is where the latest run stands.
+	// +optional
+	Rollout *RolloutProgress `json:"rollout,omitempty"`
+
+	// removals wait for approval.
+	// +optional
+	Removals *HeldRemovals `json:"removals,omitempty"`
 
 	// failures are the first few failed shoots, by name.
 	// +listType=atomic

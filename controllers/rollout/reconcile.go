@@ -1,0 +1,214 @@
+package rollout
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/equality"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	fleet "github.com/trellis-hub/trellis/api/fleet/v1alpha1"
+	install "github.com/trellis-hub/trellis/api/install/v1alpha1"
+	"github.com/trellis-hub/trellis/internal/demand"
+	"github.com/trellis-hub/trellis/internal/index"
+	"github.com/trellis-hub/trellis/internal/inputs"
+	"github.com/trellis-hub/trellis/internal/offers"
+	"github.com/trellis-hub/trellis/internal/reconciler"
+	"github.com/trellis-hub/trellis/internal/rollout"
+)
+
+const cacheWait = 50 * time.Millisecond
+
+// pass is one reconcile of one registration.
+type pass struct {
+	*handler
+	registration *install.ControllerRegistration
+	offers       demand.Offers
+	offer        *demand.Offer
+	view         fleetView
+	// record has no version until it is first written.
+	record *install.Rollout
+}
+
+func (h *handler) Forget(registration types.NamespacedName) { h.writes.forget(registration.Name) }
+
+// begin returns nil and an outcome if the pass cannot go on.
+func (h *handler) begin(ctx context.Context, registration *install.ControllerRegistration) (*pass, reconciler.Outcome) {
+	if !h.writes.areCached(ctx, h.client, registration.Name) {
+		return nil, reconciler.Silent().Within(cacheWait)
+	}
+	p := &pass{handler: h, registration: registration, record: &install.Rollout{ObjectMeta: metav1.ObjectMeta{Name: registration.Name}}}
+	var err error
+	p.offers, err = offers.All(ctx, h.client)
+	if err = errors.Join(err, client.IgnoreNotFound(h.client.Get(ctx, client.ObjectKeyFromObject(p.record), p.record))); err != nil {
+		return nil, reconciler.Failed("PlatformError", err)
+	}
+	if p.offer = p.offers.Get(registration.Name); p.offer == nil || p.offer.Registration.Generation != registration.Generation {
+		// It has changed since this pass began, which brings another.
+		return nil, reconciler.Silent()
+	}
+	return p, reconciler.Proceed()
+}
+
+func (h *handler) Reconcile(ctx context.Context, registration *install.ControllerRegistration) reconciler.Outcome {
+	p, outcome := h.begin(ctx, registration)
+	if p == nil {
+		return outcome
+	}
+	source := sourceOutcome(p.offer)
+	if !p.offer.IsOpen() {
+		return source
+	}
+	policy, err := rollout.NewPolicy(registration.Spec.Rollout)
+	if err != nil {
+		return reconciler.Stalled("InvalidRollout", "%v; no shoot is changed until it is mended", err)
+	}
+	if p.view, err = h.survey(ctx, p.offers, p.offer); err != nil {
+		return reconciler.Failed("PlatformError", err)
+	}
+	decision, err := p.advance(ctx, policy)
+	if err != nil {
+		return reconciler.Failed("PlatformError", err)
+	}
+	if outcome = p.carryOut(ctx, &decision); !source.IsDone() && !outcome.IsSilent() {
+		return source.AndRetry(outcome)
+	}
+	return outcome
+}
+
+// Finalize waits while demand removes the releases, once that is approved.
+func (h *handler) Finalize(ctx context.Context, registration *install.ControllerRegistration) reconciler.Outcome {
+	p, outcome := h.begin(ctx, registration)
+	if p == nil {
+		return outcome
+	}
+	var err error
+	if p.view, err = h.survey(ctx, p.offers, p.offer); err == nil && len(p.view.leaving) > 0 {
+		return p.carryOut(ctx, nil)
+	}
+	if err == nil {
+		err = client.IgnoreNotFound(h.client.Delete(ctx, p.record))
+	}
+	if err != nil {
+		return reconciler.Failed("PlatformError", err)
+	}
+	return reconciler.Proceed()
+}
+
+func (p *pass) advance(ctx context.Context, policy rollout.Policy) (rollout.Decision, error) {
+	revision := p.offer.Revision
+	resources, err := p.Inputs.ResourcesDigest(ctx, revision)
+	situation := rollout.Situation{
+		Registration: p.registration, Policy: policy, Record: p.record.Spec, Now: time.Now(), HubStarted: p.started(),
+		Goal: rollout.Goal{Revision: revision.Name, Chart: revision.Spec.Helm.Chart, ResourcesDigest: resources},
+		Inputs: func(member rollout.Member, name string) (string, bool) {
+			digest, usable, inputsErr := p.inputsOf(ctx, member, name)
+			err = errors.Join(err, inputsErr)
+			return digest, usable
+		},
+	}
+	for _, t := range p.view.targets {
+		situation.Members = append(situation.Members, t.Member)
+	}
+	decision := rollout.Advance(situation)
+	// Content that changed in mid-pass must start its own run, and not slip into this one.
+	if after, afterErr := p.Inputs.ResourcesDigest(ctx, revision); err == nil && (afterErr != nil || after != resources) {
+		err = errors.Join(errResourcesChanged, afterErr)
+	}
+	return decision, err
+}
+
+var errResourcesChanged = errors.New("a referenced resource changed while it was being read")
+
+func (p *pass) inputsOf(ctx context.Context, member rollout.Member, name string) (digest string, usable bool, err error) {
+	revision := p.offer.Revision
+	if name != revision.Name {
+		revision = &install.DeploymentRevision{}
+		if err := p.client.Get(ctx, types.NamespacedName{Name: name}, revision, client.UnsafeDisableDeepCopy); err != nil {
+			return "", false, client.IgnoreNotFound(err)
+		}
+		// What an installation has had is for its release, even if another registration gave it.
+		if member.Installation.Spec.RevisionRef == nil && demand.ReleaseOf(p.registration.Name, revision.Spec.Helm.HelmSettings) != p.offer.Release {
+			return "", false, nil
+		}
+	}
+	resolved, err := p.Inputs.Resolve(ctx, revision, member.Shoot, member.Installation.Spec.ExtensionType)
+	if _, invalid := errors.AsType[inputs.InvalidError](err); invalid {
+		return "", true, nil
+	} else if err != nil {
+		return "", false, err
+	}
+	return resolved.Digest, true, nil
+}
+
+// carryOut writes the record, then the installations, and then reports. The decision is nil for a deleted registration.
+func (p *pass) carryOut(ctx context.Context, decision *rollout.Decision) reconciler.Outcome {
+	record := p.record.Spec.DeepCopy()
+	var edits []*install.ControllerInstallation
+	var next []time.Time
+	if decision != nil {
+		record, edits, next = &decision.Record, decision.Moves, []time.Time{decision.Next}
+	}
+	removals := rollout.JudgeRemovals(p.registration, record, p.held(ctx), time.Now())
+	for _, installation := range removals.Approve {
+		approved := installation.DeepCopy()
+		metav1.SetMetaDataAnnotation(&approved.ObjectMeta, install.AnnotationApproveRemoval, approved.Spec.Removal.Token)
+		edits = append(edits, approved)
+	}
+
+	err := p.writeRecord(ctx, record)
+	if err == nil {
+		err = p.writes.updateAll(ctx, p.client, p.registration.Name, edits)
+	}
+	if err != nil {
+		return reconciler.Failed("PlatformError", err)
+	}
+	outcome := p.view.summarize(p.registration, decision, removals.Held)
+	for _, at := range append(next, removals.Next) {
+		if !at.IsZero() {
+			outcome = outcome.Within(time.Until(at))
+		}
+	}
+	return outcome
+}
+
+// held returns the installations that the guard holds. One on a paused shoot is not marked until the pause ends, and is not waited for.
+func (p *pass) held(ctx context.Context) (held []*install.ControllerInstallation) {
+	for _, d := range p.view.leaving {
+		installation, shoot := d.installation, &fleet.Shoot{}
+		if !d.awaitsApproval() || installation.Spec.Removal == nil &&
+			p.client.Get(ctx, index.ShootOf(installation, installation.Spec.ShootRef), shoot) == nil && reconciler.IsPaused(shoot) {
+			continue
+		}
+		held = append(held, installation)
+	}
+	return held
+}
+
+func (p *pass) writeRecord(ctx context.Context, spec *install.RolloutSpec) error {
+	before := p.record.Spec
+	if equality.Semantic.DeepEqual(&before, spec) {
+		return nil
+	}
+	p.record.Spec = *spec.DeepCopy()
+	var err error
+	if p.record.ResourceVersion == "" {
+		err = p.client.Create(ctx, p.record)
+	} else {
+		err = p.client.Update(ctx, p.record)
+	}
+	if err != nil {
+		return err
+	}
+	p.writes.note(p.registration.Name, p.record)
+	if runs := spec.Runs; len(runs) > 0 {
+		if run := runs[len(runs)-1]; len(before.Runs) == 0 || before.Runs[len(before.Runs)-1].Number != run.Number {
+			p.events.Eventf(p.registration, nil, corev1.EventTypeNormal, "RunStarted", "Roll", "run %d has revision %s (%s)", run.Number, run.Revision, run.Trigger)
+		}
+	}
+	return nil
+}
