@@ -5,7 +5,6 @@ import (
 	"context"
 	"slices"
 
-	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -36,21 +35,8 @@ func specOf(bucket *install.BackupBucket) (extensions.Request, extensions.Storag
 		extensions.Storage{BucketName: cmp.Or(bucket.Spec.BucketName, bucket.Name), Region: bucket.Spec.Provider.Region, DeletionPolicy: extensions.DataRetain}
 }
 
-func isProvisioned(bucket *install.BackupBucket) bool {
-	return meta.IsStatusConditionTrue(bucket.Status.Conditions, install.ConditionProvisioned)
-}
-
-func noteProvisioned(bucket *install.BackupBucket, outcome reconciler.Outcome) {
-	if outcome.IsDone() || isProvisioned(bucket) {
-		outcome = reconciler.Done("Provisioned", "the shoot's controller has reported the bucket ready")
-	}
-	reconciler.Report(bucket, install.ConditionProvisioned, outcome)
-}
-
 func (h bucketHandler) Reconcile(ctx context.Context, bucket *install.BackupBucket) reconciler.Outcome {
-	outcome := h.pass(bucket).reconcile(ctx)
-	noteProvisioned(bucket, outcome)
-	return outcome
+	return h.pass(bucket).reconcile(ctx)
 }
 
 func (h bucketHandler) Finalize(ctx context.Context, bucket *install.BackupBucket) reconciler.Outcome {
@@ -67,9 +53,6 @@ func (h bucketHandler) Finalize(ctx context.Context, bucket *install.BackupBucke
 		return h.pass(bucket).finalize(ctx)
 	}
 	// The entries still need the bucket, and its credentials kept fresh.
-	outcome := h.pass(bucket).reconcile(ctx)
-	if !outcome.IsSilent() {
-		noteProvisioned(bucket, outcome)
-	}
-	return reconciler.Waiting("HasEntries", "the bucket stays until its BackupEntries are gone; there are %d, such as %s", len(own), own[0].Name)
+	kept := h.pass(bucket).reconcile(ctx)
+	return reconciler.Waiting("HasEntries", "the bucket stays until its BackupEntries are gone; there are %d, such as %s", len(own), own[0].Name).AndRetry(kept)
 }

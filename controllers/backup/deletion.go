@@ -10,6 +10,7 @@ import (
 	extensions "github.com/trellis-hub/trellis/api/extensions/v1alpha1"
 	install "github.com/trellis-hub/trellis/api/install/v1alpha1"
 	"github.com/trellis-hub/trellis/internal/delivery"
+	"github.com/trellis-hub/trellis/internal/pershoot"
 	"github.com/trellis-hub/trellis/internal/reconciler"
 )
 
@@ -27,13 +28,18 @@ func (p *pass) finalize(ctx context.Context) reconciler.Outcome {
 		return reconciler.Proceed()
 	case reconciler.IsPaused(p.target.Shoot):
 		return p.target.Paused(p.object)
-	case p.target.Terminating() && !p.isTearingDown():
-		return p.shootDeleted()
+	}
+	// No destruction begins for a Shoot that is leaving: the order in which a namespace loses its objects must not decide on data.
+	begun := phaseOf(p.object) == install.PhaseDeleting
+	if leaving, err := pershoot.Leaving(ctx, p.Live, p.target.Shoot); err != nil {
+		return reconciler.Failed("PlatformError", err)
+	} else if leaving && (!begun || !p.isTearingDown()) {
+		return p.letGo(ctx)
 	}
 
-	if ends := p.graceEnds(); time.Now().Before(ends) && phaseOf(p.object) != install.PhaseDeleting {
+	if ends := p.graceEnds(); time.Now().Before(ends) && !begun {
 		// The data may still be wanted, so rotated credentials go on reaching the controller.
-		kept := p.sync(ctx)
+		kept := p.noteProvisioned(p.sync(ctx))
 		return reconciler.Waiting("GracePeriod", "the deletion, with the policy %s, begins at %s; until then spec.deletionPolicy and spec.deletionGracePeriod can be changed",
 			p.lifecycle.DeletionPolicy, ends.UTC().Format(time.RFC3339)).Within(time.Until(ends)).AndRetry(kept)
 	}
@@ -73,24 +79,22 @@ func (p *pass) retain(ctx context.Context) reconciler.Outcome {
 }
 
 // destroy has the controller delete the data. An object that is missing proves nothing until
-// the hub has recorded that it deleted one, so before that it is made again.
+// the hub has recorded that it deleted one, so before that it is made again, unless it never was ready.
 func (p *pass) destroy(ctx context.Context) reconciler.Outcome {
 	outcome := p.reach(ctx)
 	begun := phaseOf(p.object) == install.PhaseDeleting
 	switch {
 	case !outcome.IsDone():
 		return outcome
-	case p.live == nil && begun, p.live != nil && !begun && !p.live.GetDeletionTimestamp().IsZero():
+	case p.live == nil && (begun || !isProvisioned(p.object)), p.live != nil && !begun && !p.live.GetDeletionTimestamp().IsZero():
 		return p.shoot.Withdraw(ctx, p.named, p.live)
-	case p.live == nil && p.target.Terminating():
-		return p.shootDeleted()
 	}
 	if outcome := p.deliverWith(ctx, extensions.DataDelete); !outcome.IsDone() {
 		return outcome
 	}
 	if !begun {
-		// Deleted before the controller has taken it up, the object would just vanish.
-		if len(p.live.GetFinalizers()) == 0 && reconciler.Current(p.live, common.ConditionReady) == nil {
+		// Deleted before the controller has taken it up, the object would just vanish, and its data stay.
+		if isProvisioned(p.object) && len(p.live.GetFinalizers()) == 0 && reconciler.Current(p.live, common.ConditionReady) == nil {
 			return reconciler.Waiting("WaitingForController", "the shoot's controller has yet to take the object up")
 		}
 		if err := reconciler.Annotate(ctx, p.Client, p.object, install.AnnotationPhase, install.PhaseDeleting); err != nil {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"k8s.io/apimachinery/pkg/api/meta"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/trellis-hub/trellis/api/common"
@@ -37,6 +38,21 @@ type pass struct {
 
 func phaseOf(object client.Object) string { return object.GetAnnotations()[install.AnnotationPhase] }
 
+func isProvisioned(object reconciler.Object) bool {
+	return meta.IsStatusConditionTrue(object.CommonStatus().Conditions, install.ConditionProvisioned)
+}
+
+// noteProvisioned keeps the condition that, once true, stays true. It returns the outcome.
+func (p *pass) noteProvisioned(outcome reconciler.Outcome) reconciler.Outcome {
+	switch {
+	case outcome.IsDone() || isProvisioned(p.object):
+		reconciler.Report(p.object, install.ConditionProvisioned, reconciler.Done("Provisioned", "the shoot's controller has reported it ready"))
+	case !outcome.IsSilent():
+		reconciler.Report(p.object, install.ConditionProvisioned, outcome)
+	}
+	return outcome
+}
+
 func (p *pass) load(ctx context.Context) (err error) {
 	if p.target, err = pershoot.Find(ctx, p.Client, p.Registry, index.ShootOf(p.object, p.lifecycle.ShootRef)); err != nil {
 		return err
@@ -65,11 +81,21 @@ func (p *pass) isTearingDown() bool {
 		slices.ContainsFunc(p.installations, func(installation install.ControllerInstallation) bool { return demand.ServesObjects(&installation) })
 }
 
-func (p *pass) shootDeleted() reconciler.Outcome {
+// letGo follows a Shoot that is leaving. Backups outlive it, so a controller that is to be uninstalled is told to keep the data.
+func (p *pass) letGo(ctx context.Context) reconciler.Outcome {
+	if p.isTearingDown() && phaseOf(p.object) != "" {
+		if outcome := p.retain(ctx); !outcome.IsDone() {
+			return outcome
+		}
+	}
 	return reconciler.Waiting("ShootDeleted", "Shoot %s is being deleted; the data stays", p.target.Key)
 }
 
 func (p *pass) reconcile(ctx context.Context) reconciler.Outcome {
+	return p.noteProvisioned(p.maintain(ctx))
+}
+
+func (p *pass) maintain(ctx context.Context) reconciler.Outcome {
 	switch err := p.load(ctx); {
 	case err != nil:
 		return reconciler.Failed("PlatformError", err)
@@ -77,14 +103,8 @@ func (p *pass) reconcile(ctx context.Context) reconciler.Outcome {
 		return p.target.Unavailable()
 	case reconciler.IsPaused(p.target.Shoot):
 		return p.target.Paused(p.object)
-	case p.isTearingDown() && phaseOf(p.object) != "" && p.object.GetDeletionTimestamp().IsZero():
-		// Backups outlive their shoot, so its controller is told to let go and keep the data.
-		if outcome := p.retain(ctx); !outcome.IsDone() {
-			return outcome
-		}
-		return p.shootDeleted()
 	case p.target.Terminating():
-		return p.shootDeleted()
+		return p.letGo(ctx)
 	}
 	return p.sync(ctx)
 }

@@ -76,6 +76,8 @@ func (p *pass) work(ctx context.Context, status *fleet.ExtensionStatus) (_ recon
 	switch {
 	case next == leave:
 		return p.forget(ctx, named, status)
+	case next == await:
+		return reconciler.Waiting("WaitingForDemand", "the Shoot no longer names it; it stays until its installation follows, which a paused registration prevents"), true
 	case !p.awaited.IsDone():
 		return p.awaited, next != withdraw || status.Reason != ""
 	case p.shoot == nil:

@@ -20,6 +20,9 @@ const (
 	update
 	// deliver: it is wanted, and its primary is installed.
 	deliver
+	// await: the Shoot no longer names it, and demand has yet to say whether it stays as an automatic one.
+	// Delivering it now would take away the configuration and credentials that its removal needs.
+	await
 	// withdraw: it is known to be unwanted.
 	withdraw
 )
@@ -47,22 +50,27 @@ func typesOf(shoot *fleet.Shoot, installations []install.ControllerInstallation)
 // that is missing, as in a restore, says nothing, and so nothing is withdrawn for it.
 func stepFor(extensionType string, shoot *fleet.Shoot, installations []install.ControllerInstallation) step {
 	pair := install.Pair{Kind: extensions.KindExtension, Type: extensionType}
-	var known, wanted, served bool
+	var known, demanded, wanted, served bool
 	for i := range installations {
 		installation := &installations[i]
 		known = known || slices.ContainsFunc(installation.Spec.Serves, func(duty install.Duty) bool { return duty.Pair == pair })
-		wanted = wanted || demand.ExistsFor(installation, pair)
+		demanded = demanded || demand.ExistsFor(installation, pair)
+		wanted = wanted || slices.ContainsFunc(installation.Spec.Reasons, func(reason install.Reason) bool {
+			return reason.Cause == install.CauseAutoEnabled && reason.Resource != nil && *reason.Resource == pair
+		})
 		served = served || demand.Serves(installation, pair)
 	}
 	entry := specOf(extensionType, shoot)
 	if entry != nil {
 		wanted = !entry.Disabled
 	}
-	switch wanted = wanted && shoot.DeletionTimestamp.IsZero(); {
-	case wanted && served:
+	switch staying := shoot.DeletionTimestamp.IsZero(); {
+	case staying && wanted && served:
 		return deliver
-	case wanted:
+	case staying && wanted:
 		return update
+	case staying && demanded && entry == nil:
+		return await
 	case known:
 		return withdraw
 	}

@@ -146,9 +146,8 @@ func newClient(config *rest.Config, httpClient *http.Client, scheme *runtime.Sch
 
 var errCRDGone = errors.New("a CRD of " + extensions.GroupVersion.Group + " was deleted from the shoot; the hub applies it again")
 
-func (s *Shoot) lostCRD() error {
+func (s *Shoot) lostCRD() {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.prepared = false
-	return errCRDGone
 }

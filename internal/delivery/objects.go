@@ -57,7 +57,8 @@ func (s *Shoot) Deliver(ctx context.Context, order Order, live extensions.Object
 	var err error
 	if live == nil {
 		if live, err = wanted, s.client.Create(ctx, wanted); apierrors.IsNotFound(err) {
-			err = s.lostCRD()
+			s.lostCRD()
+			err = errCRDGone
 		}
 	} else if updated := withSpec(live, wanted); !equality.Semantic.DeepEqual(live, updated) {
 		live, err = updated, s.client.Update(ctx, updated)

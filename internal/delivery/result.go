@@ -37,13 +37,13 @@ func (s *Shoot) report(ctx context.Context, live extensions.Object) reconciler.O
 	if ready == nil {
 		return reconciler.Waiting(reasonNoReport, "the shoot's controller has yet to report on %s %s", kindOf(live), live.GetName())
 	}
-	secrets, err := s.secretsOf(ctx, live)
+	secrets, complete, err := s.secretsOf(ctx, live)
 	if err != nil {
 		return reconciler.Failed("ShootError", err)
 	}
-	reason, message := ready.Reason, reconciler.Shorten(secrets.Mask(ready.Message))
-	if !validReason.MatchString(reason) {
-		reason = "Reported"
+	reason, message := sanitize(ready, secrets)
+	if !complete {
+		message = fmt.Sprintf("a Secret of %s %s is missing, so its message cannot be masked; read it in the shoot", kindOf(live), live.GetName())
 	}
 	switch {
 	case ready.Status == metav1.ConditionTrue:
@@ -54,20 +54,28 @@ func (s *Shoot) report(ctx context.Context, live extensions.Object) reconciler.O
 	return reconciler.Waiting(reason, "%s", message)
 }
 
-func (s *Shoot) secretsOf(ctx context.Context, live extensions.Object) (secrets inputs.Secrets, err error) {
+func sanitize(condition *metav1.Condition, secrets inputs.Secrets) (reason, message string) {
+	if reason = secrets.Mask(condition.Reason); !validReason.MatchString(reason) {
+		reason = "Reported"
+	}
+	return reason, reconciler.Shorten(secrets.Mask(condition.Message))
+}
+
+// secretsOf returns the values of the Secrets that an object names, and whether the shoot has them all.
+func (s *Shoot) secretsOf(ctx context.Context, live extensions.Object) (secrets inputs.Secrets, complete bool, _ error) {
 	for _, ref := range []*common.Reference{live.Request().SecretRef, live.Result().GeneratedSecretRef} {
 		if ref == nil {
 			continue
 		}
 		secret := &corev1.Secret{}
-		if err := s.client.Get(ctx, types.NamespacedName{Namespace: extensions.Namespace, Name: ref.Name}, secret); client.IgnoreNotFound(err) != nil {
-			return nil, err
+		if err := s.client.Get(ctx, types.NamespacedName{Namespace: extensions.Namespace, Name: ref.Name}, secret); err != nil {
+			return secrets, false, client.IgnoreNotFound(err)
 		}
 		for _, value := range secret.Data {
 			secrets = append(secrets, string(value))
 		}
 	}
-	return secrets, nil
+	return secrets, true, nil
 }
 
 // Collect brings an object's result back into result, and its generated Secret to the platform.

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/client-go/metadata"
@@ -32,6 +33,9 @@ func (s *Shoot) startWatches(lifetime context.Context, config *rest.Config, http
 			}
 		}
 		informer := metadatainformer.NewFilteredMetadataInformer(client, resource, namespace, 0, nil, nil).Informer()
+		if err := informer.SetWatchErrorHandlerWithContext(s.watchFailed); err != nil {
+			return err
+		}
 		_, err := informer.AddEventHandler(cache.ResourceEventHandlerFuncs{
 			AddFunc:    func(item any) { notify(item, true) },
 			UpdateFunc: func(_, item any) { notify(item, false) },
@@ -50,6 +54,17 @@ func (s *Shoot) startWatches(lifetime context.Context, config *rest.Config, http
 		}
 	}
 	return watch(corev1.SchemeGroupVersion.WithResource("secrets"), extensions.Namespace, s.secretChanged)
+}
+
+// watchFailed notices the loss of a CRD that has no objects, which a controller needs all the same.
+func (s *Shoot) watchFailed(ctx context.Context, reflector *cache.Reflector, err error) {
+	if !apierrors.IsNotFound(err) {
+		cache.DefaultWatchErrorHandler(ctx, reflector, err)
+		return
+	}
+	s.lostCRD()
+	// The pass over a shoot's extensions opens it for a controller of any kind.
+	s.announce(Change{Kind: extensions.KindExtension})
 }
 
 func (s *Shoot) secretChanged(secret metav1.Object, _ bool) {
