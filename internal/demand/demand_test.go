@@ -25,10 +25,15 @@ func (w *world) named(name string) *registration {
 func TestDecide(t *testing.T) {
 	dns := pairOf("Extension/dns")
 	withDNS := func(w *world) { w.onDemand("dns", "Extension/dns"); w.enable("dns") }
+	withCNI := func(w *world) { w.always("cni").selects("prod") }
+	loseLabel := func(w *world) { delete(w.Shoot.Labels, "env") }
+	approveDeletion := func(w *world) {
+		w.named("cni").Annotations = map[string]string{install.AnnotationApproveRemoval: install.ApproveDeletion}
+	}
 	for _, tc := range []struct {
 		why   string
 		story steps
-		// log has + for a creation, > for a handover and - for a deletion.
+		// log has + for a creation, > for a handover, - for a removal and ~ for a release that is left behind.
 		log string
 		// reported holds the reasons of the last decision's obstacles, and then of its holds.
 		reported string
@@ -80,7 +85,7 @@ func TestDecide(t *testing.T) {
 			w.objects[dns] = true
 			w.named("dns").remove()
 			w.onDemand("next", "Extension/dns")
-		}}, log: "+dns +next -dns"},
+		}, (*world).approve}, log: "+dns +next -dns"},
 		{why: "an installation deleted by hand is replaced, though its objects never go", story: steps{withDNS, func(w *world) {
 			w.objects[dns] = true
 			w.Installations[0].DeletionTimestamp = new(metav1.Now())
@@ -105,7 +110,7 @@ func TestDecide(t *testing.T) {
 		}}, reported: "DependencyMissing"},
 		{why: "a deleted dependency stays for its dependent", story: steps{
 			func(w *world) { w.always("app").dependsOn("base"); w.always("base") },
-			func(w *world) { w.named("base").remove() },
+			func(w *world) { w.named("base").remove() }, (*world).approve,
 		}, log: "+base +app", reported: "NeededByDependents"},
 		{why: "a cycle installs none of its members, and stops nothing else", story: steps{func(w *world) {
 			w.always("a").dependsOn("b")
@@ -149,6 +154,33 @@ func TestDecide(t *testing.T) {
 				w.registrations = w.registrations[:2]
 			},
 		}, log: "+a +b +c"},
+		{why: "a lost label removes nothing", story: steps{withCNI, loseLabel}, log: "+cni", reported: "AwaitingApproval"},
+		{why: "until it is approved", story: steps{withCNI, loseLabel, (*world).approve}, log: "+cni -cni"},
+		{why: "undoing the edit clears the hold", story: steps{withCNI, loseLabel, func(w *world) { w.Shoot.Labels["env"] = "prod" }}, log: "+cni"},
+		{why: "an approval does not outlast its hold", story: steps{withCNI, loseLabel, func(w *world) { w.approve(); w.Shoot.Labels["env"] = "prod" }, loseLabel}, log: "+cni", reported: "AwaitingApproval"},
+		{why: "a new release name keeps the old release", story: steps{withCNI, func(w *world) { w.named("cni").releases("other") }}, log: "+cni +cni", reported: "AwaitingApproval"},
+		{why: "a deletion is held", story: steps{withCNI, func(w *world) { w.named("cni").remove() }}, log: "+cni", reported: "AwaitingApproval"},
+		{why: "approving the deletion ahead approves no other edit", story: steps{withCNI, approveDeletion, loseLabel}, log: "+cni", reported: "AwaitingApproval"},
+		{why: "but it does the deletion", story: steps{withCNI, approveDeletion, func(w *world) { w.named("cni").remove() }}, log: "+cni -cni"},
+		{why: "a change of policy is an edit too", story: steps{withCNI, func(w *world) { w.named("cni").Spec.Deployment.Policy = install.PolicyOnDemand }}, log: "+cni", reported: "AwaitingApproval"},
+		{why: "so is dropping a pair that the shoot still needs", story: steps{withDNS, func(w *world) { w.named("dns").Spec.Resources = nil }}, log: "+dns", reported: "Unserved AwaitingApproval"},
+		{why: "and turning autoEnable off", story: steps{
+			func(w *world) { w.onDemand("dns", "Extension/dns").autoEnables() },
+			func(w *world) { w.named("dns").Spec.Resources[0].AutoEnable = false },
+		}, log: "+dns", reported: "AwaitingApproval"},
+		{why: "and dropping a dependency", story: steps{
+			func(w *world) { w.always("app").dependsOn("base"); w.onDemand("base") },
+			func(w *world) { w.named("app").dependsOn() },
+		}, log: "+base +app", reported: "AwaitingApproval"},
+		{why: "an heir that never comes leaves the release guarded", story: steps{
+			func(w *world) { withCNI(w); w.always("heir").releases("cni").selects("dev").deployment = "Pending" },
+			func(w *world) { w.Shoot.Labels["env"] = "dev" },
+			func(w *world) { w.named("heir").remove() },
+		}, log: "+cni", reported: "AwaitingApproval"},
+		{why: "a registration can leave its releases behind", story: steps{withCNI, func(w *world) {
+			w.named("cni").Spec.Removal.Policy = install.RemovalOrphan
+			w.named("cni").remove()
+		}}, log: "+cni ~cni"},
 		{why: "a deleted registration creates nothing more", story: steps{func(w *world) { w.always("a").remove() }}},
 		{why: "a shoot that is orphaned lets go of everything at once", story: steps{withDNS, func(w *world) {
 			w.objects[dns], w.unreachable = true, true
@@ -200,6 +232,8 @@ func TestAutomaticExtensionStaysWantedUntilItsNextPrimaryArrives(t *testing.T) {
 	w.Shoot.Labels["env"] = "dev"
 	w.settle(wanted)
 	w.named("new").deployment = "Ready"
+	w.settle(wanted)
+	w.approve()
 	w.settle(wanted)
 	if diff := cmp.Diff([]string{"+old", "+new", "-old"}, w.log); diff != "" {
 		t.Error(diff)

@@ -50,6 +50,7 @@ func edit(w *world, random *rand.Rand) {
 		func() { w.enable(pick(random, "dns", "!dns"), pick(random, "mesh", "!mesh")) },
 		func() { w.Shoot.Labels["env"] = pick(random, "prod", "dev") },
 		func() { w.Shoot.Spec.Networking = pick(random, nil, &fleet.Component{Type: "cilium"}) },
+		w.approve,
 		func() { w.unreachable = random.IntN(3) == 0 },
 		func() { w.unready[name] = random.IntN(3) == 0 },
 	)()
@@ -156,6 +157,36 @@ func TestAnyShootCanBeTornDown(t *testing.T) {
 		w.settle(func(d *demand.Decision) { checkSafe(t, w, d) })
 		if left := w.sources(); len(left) > 0 {
 			t.Fatalf("%v are left", left)
+		}
+	})
+}
+
+func TestNoEditOfRegistrationsOrLabelsUninstallsUnapproved(t *testing.T) {
+	forEachWorld(t, func(t *testing.T, w *world, random *rand.Rand) {
+		// What stays is what the shoot has for reasons of its own, or by policy, once all is settled.
+		w.settle(nil)
+		kept := map[string]bool{}
+		for _, installation := range w.Installations {
+			own := slices.ContainsFunc(installation.Spec.Reasons, func(reason install.Reason) bool { return reason.Cause != install.CauseDependency })
+			want := w.decide().Wants[installation.Spec.Source.Name]
+			kept[installation.Name] = own && want != nil && want.Offer.Release == installation.Spec.Release && !w.named(want.Offer.Name()).isFrozen() && installation.DeletionTimestamp == nil
+		}
+		r := pick(random, w.registrations...)
+		pick(random, r.remove,
+			func() { r.selects("typo") },
+			func() { r.releases("renamed") },
+			func() { r.Spec.Resources, r.Spec.Deployment.Policy = nil, install.PolicyOnDemand },
+			func() { clear(w.Shoot.Labels) },
+		)()
+		for range 2 {
+			w.settle(func(d *demand.Decision) {
+				for _, deleted := range d.Delete {
+					if kept[deleted.Name] {
+						t.Fatalf("%s is uninstalled without approval", deleted.Spec.Source.Name)
+					}
+				}
+			})
+			w.finalizeObjects()
 		}
 	})
 }

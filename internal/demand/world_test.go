@@ -145,6 +145,15 @@ func (w *world) terminate(policy fleet.DeletionPolicy) {
 	w.Shoot.Spec.DeletionPolicy, w.Shoot.DeletionTimestamp = policy, new(metav1.NewTime(epoch))
 }
 
+// approve approves the removals that are held now.
+func (w *world) approve() {
+	for i := range w.Installations {
+		if installation := &w.Installations[i]; installation.Spec.Removal != nil {
+			installation.Annotations = map[string]string{install.AnnotationApproveRemoval: installation.Spec.Removal.Token}
+		}
+	}
+}
+
 func (w *world) offers() demand.Offers {
 	var offers []*demand.Offer
 	for _, r := range w.registrations {
@@ -161,6 +170,7 @@ func (w *world) index(name string) int {
 
 // carryOut applies a decision as the API server would, and reports whether it held anything to do.
 func (w *world) carryOut(d *demand.Decision) bool {
+	w.Now = w.Now.Add(time.Second)
 	installations := slices.Clone(w.Installations)
 	for _, created := range d.Create {
 		created.Generation = 1
@@ -179,7 +189,7 @@ func (w *world) carryOut(d *demand.Decision) bool {
 		i := w.index(deleted.Name)
 		installations[i].DeletionTimestamp = new(metav1.NewTime(epoch))
 		installations[i].Generation++
-		w.log = append(w.log, "-"+deleted.Spec.Source.Name)
+		w.log = append(w.log, map[bool]string{false: "-", true: "~"}[deleted.Spec.DeletionPolicy == fleet.DeletionPolicyOrphan]+deleted.Spec.Source.Name)
 	}
 	w.Installations = installations
 	return len(d.Create)+len(d.Update)+len(d.Delete) > 0
@@ -193,7 +203,7 @@ func (w *world) holdsObjectsOf(installation *install.ControllerInstallation) boo
 func (w *world) report() (changed bool) {
 	before := fmt.Sprint(w.statuses())
 	w.Installations = slices.DeleteFunc(slices.Clone(w.Installations), func(installation install.ControllerInstallation) bool {
-		orphan := installation.Spec.DeletionPolicy == fleet.DeletionPolicyOrphan || w.Shoot.DeletionTimestamp != nil && w.Shoot.Spec.DeletionPolicy == fleet.DeletionPolicyOrphan
+		orphan := installation.Spec.DeletionPolicy != fleet.DeletionPolicyUninstall || w.Shoot.DeletionTimestamp != nil && w.Shoot.Spec.DeletionPolicy == fleet.DeletionPolicyOrphan
 		return installation.DeletionTimestamp != nil && (orphan || !w.unreachable && !w.holdsObjectsOf(&installation))
 	})
 	for i := range w.Installations {
