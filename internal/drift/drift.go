@@ -23,6 +23,8 @@ type Options struct {
 	Ignore []install.IgnoreRule
 	// Upgrade means that the desired object is new, so an ignored field is set unless somebody has changed it.
 	Upgrade bool
+	// Previous is the object as the running release has it, if an upgrade starts from one.
+	Previous *unstructured.Unstructured
 	// RemoveAllAdditions is for a second try, when what a program added makes the apply invalid.
 	RemoveAllAdditions bool
 }
@@ -132,11 +134,15 @@ func (c *comparison) fields(at place, desired, live map[string]any) map[string]a
 func (c *comparison) entries(list keyedList, desired, live []any) []any {
 	kept := make([]any, 0, len(desired))
 	matched := make([]bool, len(live))
+	latest, reordered := -1, false
 	for i, entry := range desired {
 		at := list.entry(i, entry)
 		var keep bool
 		if found := slices.IndexFunc(live, func(candidate any) bool { return list.same(entry, candidate) }); found >= 0 {
 			matched[found] = true
+			if c.keepsOrder(at) {
+				latest, reordered = found, reordered || found < latest
+			}
 			entry, keep = c.value(at, entry, live[found])
 		} else {
 			entry, keep = c.whole(at, entry, nil)
@@ -144,6 +150,10 @@ func (c *comparison) entries(list keyedList, desired, live []any) []any {
 		if keep {
 			kept = append(kept, entry)
 		}
+	}
+	if reordered {
+		// A move changes no ownership, so nobody can be named for it.
+		c.changed = append(c.changed, place{path: list.path, trail: list.trail})
 	}
 	for i, entry := range live {
 		if !matched[i] {

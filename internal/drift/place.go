@@ -54,6 +54,29 @@ func (p place) atomic() bool {
 	return len(p.claims) > 0 && !slices.ContainsFunc(p.claims, func(c claim) bool { return len(c.below) > 0 })
 }
 
+// in returns what another version of the object has at this place, or nil. List entries are found by key, since they may have moved.
+func (p place) in(value any) any {
+	for _, key := range p.trail {
+		if name, isField := strings.CutPrefix(key, "f:"); isField {
+			fields, _ := value.(map[string]any)
+			value = fields[name]
+			continue
+		}
+		var identity any
+		if _, raw, _ := strings.Cut(key, ":"); utiljson.Unmarshal([]byte(raw), &identity) != nil {
+			return nil
+		}
+		list := keyedList{keys: map[string]any{key: identity}}
+		entries, _ := value.([]any)
+		found := slices.IndexFunc(entries, func(entry any) bool { return list.same(entry, identity) })
+		if found < 0 {
+			return nil
+		}
+		value = entries[found]
+	}
+	return value
+}
+
 var pointerEscaper = strings.NewReplacer("~", "~0", "/", "~1")
 
 // pointer returns the place as a JSON pointer.

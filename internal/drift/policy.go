@@ -1,6 +1,7 @@
 package drift
 
 import (
+	"reflect"
 	"slices"
 	"strings"
 )
@@ -19,7 +20,7 @@ func isServers(at place) bool {
 // yields reports whether a field of the chart now rightly belongs to somebody else.
 func (c *comparison) yields(at place, desired any) bool {
 	switch {
-	case !at.foreign():
+	case !at.foreign(), c.setsAnew(at, desired):
 		return false
 	case at.is("spec", "replicas"):
 		// `kubectl scale` differs from an autoscaler only in the manager's name.
@@ -30,6 +31,11 @@ func (c *comparison) yields(at place, desired any) bool {
 		return isEmpty(desired)
 	}
 	return isEmpty(desired) && at.setByProgram()
+}
+
+// setsAnew reports whether an upgrade asks for another value than the running release did.
+func (c *comparison) setsAnew(at place, desired any) bool {
+	return c.Previous != nil && !isEmpty(desired) && desired != placeholderCA && !reflect.DeepEqual(desired, at.in(c.Previous.Object))
 }
 
 // tolerates reports whether an addition stays, whoever made it.
@@ -50,6 +56,11 @@ func (c *comparison) removes(at place) bool {
 	// Programs fill in single fields all the time, but a further port, variable or container changes what runs.
 	changesWorkload := c.isWorkload && at.path[0] == "spec" && strings.HasPrefix(at.trail[len(at.trail)-1], "k:")
 	return c.RemoveAllAdditions || changesWorkload || !at.setByProgram()
+}
+
+// keepsOrder reports whether an entry's position counts, as it does for init containers and variables. In a set it does not.
+func (c *comparison) keepsOrder(entry place) bool {
+	return strings.HasPrefix(entry.trail[len(entry.trail)-1], "k:") && entry.path[0] != "metadata" && !c.ignores(entry)
 }
 
 func (c *comparison) isSecretData(at place) bool { return c.isSecret && at.path[0] == "data" }

@@ -109,6 +109,7 @@ func (a adapter) Create(infos kube.ResourceList, _ ...kube.ClientCreateOption) (
 
 // Update leaves the removal of old objects to Wait, which an install calls too.
 func (a adapter) Update(_, target kube.ResourceList, _ ...kube.ClientUpdateOption) (*kube.Result, error) {
+	a.untouched = false
 	return &kube.Result{Updated: target}, a.applyAll(objectsOf(target), a.update)
 }
 

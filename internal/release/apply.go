@@ -56,6 +56,15 @@ func belongsToAnother(object metav1.Object, release install.Release) bool {
 }
 
 func conflict(id ObjectID, owner install.Release) error {
+	// To delete one of these, or to drop it from a stock Helm release, would delete all that it holds.
+	if id.Kind == crdKind || id.Kind == "Namespace" {
+		whose := "exists and is not part of this release"
+		if owner.Name != "" {
+			whose = "belongs to Helm release " + owner.String()
+		}
+		return failure(Conflict, "%s %s; it was left alone. Turn off the chart's copy, or hand it over: label it %s, and set its annotations %s and %s to this release",
+			id, whose, ObjectSelector, nameAnnotation, namespaceAnnotation)
+	}
 	if owner.Name == "" {
 		return failure(Conflict, "%s exists and is not part of this release; it was left alone. Delete it, or rename the chart's", id)
 	}
@@ -117,7 +126,8 @@ func (o *operation) create(object Object) (*unstructured.Unstructured, error) {
 }
 
 func (o *operation) update(object Object) (*unstructured.Unstructured, error) {
-	return o.converge(o.ctx, o.release, object, drift.Options{Ignore: o.settings.Ignore, Upgrade: true})
+	previous := o.previous[object.ID().versionless()]
+	return o.converge(o.ctx, o.release, object, drift.Options{Ignore: o.settings.Ignore, Upgrade: true, Previous: previous.Unstructured})
 }
 
 // get returns nil for an object that does not exist.
@@ -153,7 +163,11 @@ func (c clients) converge(ctx context.Context, release install.Release, object O
 		case live == nil:
 			return c.force(ctx, object.ID(), object.Unstructured)
 		case belongsToAnother(live, release):
-			return nil, conflict(object.ID(), OfObject(live))
+			if adoptable, err := c.mayAdopt(ctx, release, live); err != nil {
+				return nil, err
+			} else if !adoptable {
+				return nil, conflict(object.ID(), OfObject(live))
+			}
 		}
 		applied, err := c.applyOver(ctx, object, live, options, attempt < lockedAttempts)
 		switch {
@@ -203,6 +217,10 @@ func (c clients) applyOver(ctx context.Context, object Object, live *unstructure
 // remove deletes an object, unless a policy keeps it or it is not the release's.
 func (o *operation) remove(object Object) error {
 	if isCRD(object.Unstructured) && o.settings.CRDPolicy != install.CRDsDeleteTemplated {
+		return nil
+	}
+	if isNamespaceOf(o.release, object.Unstructured) {
+		// It holds the release's records, and whatever others have put there.
 		return nil
 	}
 	id := object.ID()

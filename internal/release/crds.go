@@ -19,10 +19,13 @@ import (
 	"github.com/trellis-hub/trellis/internal/yamlfile"
 )
 
-const establishTimeout = time.Minute
+const (
+	crdKind          = "CustomResourceDefinition"
+	establishTimeout = time.Minute
+)
 
 func isCRD(object *unstructured.Unstructured) bool {
-	return object.GroupVersionKind().GroupKind() == apiextensionsv1.Kind("CustomResourceDefinition")
+	return object.GroupVersionKind().GroupKind() == apiextensionsv1.Kind(crdKind)
 }
 
 // loadCRDs reads the crds folders of the chart and its enabled subcharts. Templates see

@@ -10,7 +10,6 @@ import (
 	helmrelease "helm.sh/helm/v4/pkg/release"
 	"helm.sh/helm/v4/pkg/release/common"
 	releasev1 "helm.sh/helm/v4/pkg/release/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	install "github.com/trellis-hub/trellis/api/install/v1alpha1"
 	"github.com/trellis-hub/trellis/internal/charts"
@@ -135,6 +134,11 @@ func (o *operation) loadEarlier() error {
 		if record.Status == common.StatusDeployed {
 			o.running = objects
 		}
+		if running := o.history.Running(); running != nil && running.Version == record.Version {
+			for _, object := range objects {
+				o.previous[object.ID().versionless()] = object
+			}
+		}
 	}
 	return nil
 }
@@ -146,7 +150,6 @@ func (o *operation) startWriting(release *releasev1.Release) error {
 }
 
 // findConflict repeats Helm's check of ownership after a failure, since Helm's error has no type.
-// The one thing that may be adopted is a CRD from a crds folder, which a chart has moved to its templates.
 func (o *operation) findConflict() (adoptable bool, err error) {
 	for _, object := range slices.Concat(slices.Collect(maps.Values(o.built))...) {
 		if slices.ContainsFunc(o.running, func(running Object) bool { return running.ID() == object.ID() }) {
@@ -157,10 +160,12 @@ func (o *operation) findConflict() (adoptable bool, err error) {
 		case err != nil:
 			return false, o.explain(err, ApplyFailed)
 		case live == nil, OfObject(live) == o.release && live.GetLabels()[managedByLabel] == managedByHelm:
-		case isCRD(live) && OfObject(live).Name == "" && slices.ContainsFunc(live.GetManagedFields(), func(entry metav1.ManagedFieldsEntry) bool { return entry.Manager == fieldManager }):
-			adoptable = true
 		default:
-			return false, conflict(object.ID(), OfObject(live))
+			if adoptable, err = o.mayAdopt(o.ctx, o.release, live); err != nil {
+				return false, o.explain(err, ApplyFailed)
+			} else if !adoptable {
+				return false, conflict(object.ID(), OfObject(live))
+			}
 		}
 	}
 	return adoptable, nil

@@ -338,3 +338,36 @@ func TestABundledCRDStaysWithTheReleaseThatHasIt(t *testing.T) {
 		t.Errorf("the CRD is now %v", after)
 	}
 }
+
+func TestAReleaseIsIntactUntilAnAttemptPassesItsPreHooks(t *testing.T) {
+	t.Parallel()
+	f := newFixture(t)
+	f.deploy(files{"templates/object.yaml": config})
+	for i, step := range []struct {
+		phase  string
+		intact bool
+	}{{"pre-upgrade", true}, {"pre-upgrade", true}, {"post-upgrade", false}, {"pre-upgrade", false}} {
+		_ = f.wantFailure(files{"templates/hook.yaml": refusedHook(step.phase)}, ApplyFailed)
+		if record := f.history().Intact(); (record != nil) != step.intact || record != nil && record.Version != 1 {
+			t.Fatalf("after attempt %d the intact record is %+v", i+1, record)
+		}
+	}
+}
+
+func TestTheHubMarksItsOwnUninstall(t *testing.T) {
+	t.Parallel()
+	f := newFixture(t)
+	f.deploy(files{"templates/object.yaml": config, "templates/hook.yaml": refusedHook("pre-delete")})
+	if err := f.uninstall(); err == nil {
+		t.Fatal("the hook's failure was not reported")
+	}
+	f.wantHistory("1 uninstalling")
+	if !f.history().Last().HubUninstalls {
+		t.Error("the record is not marked")
+	}
+	f.deploy(files{"templates/object.yaml": config})
+	f.setStatus(2, common.StatusUninstalling)
+	if f.history().Last().HubUninstalls {
+		t.Error("somebody's later uninstall counts as the hub's")
+	}
+}

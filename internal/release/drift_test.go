@@ -123,6 +123,7 @@ var edits = []edit{
 	{why: "a removed empty object that has a meaning", object: gadget, by: person, at: "/spec/selfSigned"},
 	{why: "a removed container", object: deployment, by: person, at: sidecar},
 	{why: "an atomic list grows", object: deployment, by: program, at: container + "/args/2", value: `"--c"`},
+	{why: "a keyed list is reordered", object: deployment, by: person, at: container + "/env", value: `[{"name":"EMPTY"},{"name":"A","value":"a"}]`, unnamed: true},
 	{why: "a set loses an entry", object: gadget, by: person, at: "/spec/zones/1"},
 	{why: "a person adds to a set", object: gadget, by: person, at: "/spec/zones/2", value: `"c"`},
 	{why: "a changed label of the chart", object: deployment, by: program, at: "/metadata/labels/tier", value: `"db"`},
@@ -337,4 +338,32 @@ func (f *fixture) wantInOrder(object Object) Finding {
 		f.t.Fatalf("%s has drifted at %v; deleted: %t", finding.ID, finding.Changed, finding.Deleted)
 	}
 	return finding
+}
+
+func TestUpgradeSetsAProgramsFieldOnlyIfTheChartChangesIt(t *testing.T) {
+	scaled := edit{object: deployment, subresource: []string{"scale"}, at: "/spec/replicas", value: `7`}
+	injected := edit{object: webhooks, at: "/webhooks/3/clientConfig/caBundle", value: `"Y2E="`}
+	for _, row := range []struct {
+		why            string
+		edit           edit
+		from, to, want string
+	}{
+		{"other replicas", scaled, "replicas: 2", "replicas: 3", `3`},
+		{"zero is not empty", scaled, "replicas: 2", "replicas: 0", `0`},
+		{"another field", scaled, "app:1", "app:2", `7`},
+		{"another caBundle", injected, "b3du", "bmV3", `"bmV3"`},
+		{"an emptied caBundle", injected, "b3du", `""`, `"Y2E="`},
+		{"a placeholder for a caBundle", injected, "b3du", "Cg==", `"Y2E="`},
+	} {
+		t.Run(row.why, func(t *testing.T) {
+			t.Parallel()
+			f, e := newFixture(t), row.edit
+			e.by = program
+			e.perform(f, true)
+			f.deploy(files{"templates/object.yaml": strings.Replace(e.object, row.from, row.to, 1)})
+			if got := valueAt(t, f.wantInOrder(f.stored()[0]).Object, e.at); got != row.want {
+				t.Errorf("%s is %s, want %s", e.at, got, row.want)
+			}
+		})
+	}
 }

@@ -139,6 +139,11 @@ func (r *records) Update(key string, updated helmrelease.Releaser) error {
 		return nil
 	}
 	release.Labels[modifiedAtLabel] = strconv.FormatInt(time.Now().Unix(), 10)
+	if status := release.Info.Status; status == common.StatusUninstalling {
+		release.Labels[uninstallLabel] = strconv.Itoa(release.Version)
+	} else if status == common.StatusFailed && r.untouched {
+		release.Labels[untouchedLabel] = strconv.Itoa(release.Version)
+	}
 	// A failure's description can be as long as the error.
 	release.Info.Description = release.Info.Description[:min(len(release.Info.Description), recordHeadroom/4)]
 	secret, err := r.secret(key, release, 0)
@@ -180,7 +185,7 @@ func (r *records) secret(key string, release *releasev1.Release, headroom int) (
 // createNamespace makes it as `helm --create-namespace` does, unless the chart has it: a plain one would be foreign to a second try.
 func (r *records) createNamespace(release *releasev1.Release) error {
 	for _, object := range r.built[release.Manifest] {
-		if object.GroupVersionKind() == corev1.SchemeGroupVersion.WithKind("Namespace") && object.GetName() == r.release.Namespace {
+		if isNamespaceOf(r.release, object.Unstructured) {
 			_, err := r.force(r.ctx, object.ID(), object.Unstructured)
 			return err
 		}

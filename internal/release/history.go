@@ -32,6 +32,9 @@ const (
 	// appliedVersionLabel repeats the version. Stock helm copies all labels to
 	// the next record, so this is how its upgrades and rollbacks show.
 	appliedVersionLabel = "trellis.dev/applied-version"
+	// untouchedLabel and uninstallLabel hold the version too, for the same reason.
+	untouchedLabel = "trellis.dev/untouched"
+	uninstallLabel = "trellis.dev/uninstall"
 )
 
 // RecordSelector selects the Secrets that are release records.
@@ -53,6 +56,10 @@ type Record struct {
 	Installation string
 	// Applied is empty unless the hub wrote this very record.
 	Applied string
+	// Untouched means that this upgrade, and each since the running record, failed before it applied the release's objects.
+	Untouched bool
+	// HubUninstalls means that the hub itself began to uninstall this record.
+	HubUninstalls bool
 	// Changed is when the record was last written.
 	Changed time.Time
 
@@ -91,6 +98,14 @@ func (h History) Running() *Record {
 	return nil
 }
 
+// Intact returns the running record if it still says what should be in the shoot, and else nil.
+func (h History) Intact() *Record {
+	if last := h.Last(); last != nil && (last.Status == common.StatusDeployed || last.Status == common.StatusFailed && last.Untouched) {
+		return h.Running()
+	}
+	return nil
+}
+
 // sinceLastSuccess returns the newest record that was surely deployed, and every attempt after it.
 func (h History) sinceLastSuccess() []Record {
 	for i, record := range slices.Backward(h.Records) {
@@ -106,9 +121,9 @@ func (h History) sinceLastSuccess() []Record {
 }
 
 // History lists a release's records, without their content.
-func (s *Shoot) History(ctx context.Context, release install.Release) (History, error) {
+func (c clients) History(ctx context.Context, release install.Release) (History, error) {
 	selector := labels.Set{recordOwnerLabel: "helm", recordNameLabel: release.Name}
-	list, err := s.metadata.Resource(RecordResource).Namespace(release.Namespace).List(ctx, metav1.ListOptions{LabelSelector: selector.String()})
+	list, err := c.metadata.Resource(RecordResource).Namespace(release.Namespace).List(ctx, metav1.ListOptions{LabelSelector: selector.String()})
 	if err != nil {
 		return History{}, fmt.Errorf("listing the records of release %s: %w", release, err)
 	}
@@ -133,6 +148,8 @@ func recordOf(secret metav1.Object) Record {
 	if labels[appliedVersionLabel] == labels[recordVersionLabel] {
 		record.Applied = labels[appliedLabel]
 	}
+	record.Untouched = labels[untouchedLabel] == strconv.Itoa(record.Version)
+	record.HubUninstalls = labels[uninstallLabel] == strconv.Itoa(record.Version)
 	if seconds, err := strconv.ParseInt(labels[modifiedAtLabel], 10, 64); err == nil && time.Unix(seconds, 0).After(record.Changed) {
 		record.Changed = time.Unix(seconds, 0)
 	}

@@ -47,6 +47,9 @@ func (o Object) ID() ObjectID {
 	return ObjectID{Resource: o.mapping.Resource, Kind: o.GetKind(), Namespace: o.GetNamespace(), Name: o.GetName()}
 }
 
+// IsCRD reports whether the object is a CustomResourceDefinition.
+func (o Object) IsCRD() bool { return isCRD(o.Unstructured) }
+
 // parse returns the objects of a manifest, with lists flattened.
 func parse(manifest string) ([]*unstructured.Unstructured, error) {
 	var objects []*unstructured.Unstructured

@@ -61,7 +61,11 @@ type operation struct {
 	earlier []Object
 	// running holds those of the release that an upgrade starts from.
 	running []Object
-	writing bool
+	// previous holds those of History.Running, which Helm may no longer count as deployed.
+	previous map[ObjectID]Object
+	writing  bool
+	// untouched means that the release's objects are still those of the running record.
+	untouched bool
 	// retrying means that the last attempt failed or was cut off.
 	retrying bool
 	// deletionErr is the cause that Helm's uninstall drops.
@@ -81,6 +85,7 @@ func (s *Shoot) begin(ctx context.Context, slot Slot, history History) (*operati
 	o := &operation{
 		engine: s.engine, ctx: ctx, release: slot.Release, settings: slot.Settings, history: history, catalog: catalog,
 		built: map[string][]Object{}, existing: map[string][]Object{}, applied: map[ObjectID]Live{},
+		previous: map[ObjectID]Object{}, untouched: history.Intact() != nil,
 	}
 	if last := history.Last(); last != nil {
 		o.retrying = last.Status != common.StatusDeployed

@@ -30,7 +30,7 @@ func (w waiter) WaitWithJobs(infos kube.ResourceList, timeout time.Duration) err
 // WaitForDelete waits for a hook to go, so that it can be made again.
 func (w waiter) WaitForDelete(infos kube.ResourceList, timeout time.Duration) error {
 	for _, object := range objectsOf(infos) {
-		if isHook(object) {
+		if isHook(object) && !isNamespaceOf(w.release, object.Unstructured) {
 			if err := w.awaitGone(object, timeout); err != nil {
 				return err
 			}
