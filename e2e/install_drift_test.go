@@ -155,3 +155,21 @@ func TestDriftByHelmCommands(t *testing.T) {
 	a.awaitMessage(a.shoot, "wanted")
 	a.AwaitReady(t, a.installation(a.shoot))
 }
+
+func TestDriftIsRepairedBehindAFailedPreUpgradeHook(t *testing.T) {
+	a := sharedAddon(t, "pre-hook")
+	const hidden = "hidden-name"
+	a.hubSecret(a.name, map[string]string{"token": hidden})
+	more := chartTree{"templates/named.yaml": `{apiVersion: v1, kind: ConfigMap, metadata: {name: "{{ .Values.named | default "plain" }}"}, data: {key: value}}`}
+	a.install(a.chart("1.0.0", more))
+	a.patchDeployment(`{resources: [{name: api, resourceRef: {kind: Secret, name: pre-hook}}]}`)
+	const named = "named=${resources.api.token}"
+	a.install(a.chart("1.0.0", more), "--set", named)
+
+	more["templates/hook.yaml"] = hookTemplate("pre-upgrade", "run:broken", "")
+	a.submit(a.chart("2.0.0", more), "--set", named).Must(t)
+	a.AwaitNotReady(t, a.installation(a.shoot), "HookFailed")
+	a.kubectl("delete", "configmap", hidden)
+	a.awaitData(a.shoot, hidden, map[string]string{"key": "value"})
+	a.awaitEvent(a.installation(a.shoot), "ConfigMap pre-hook/*** was deleted")
+}

@@ -93,8 +93,8 @@ func (s *slot) catchUp(version int, ignore []install.IgnoreRule) bool {
 // It reports stale if only another deploy can help, because the shoot has lost a kind that the release uses.
 func (p *pass) maintain(ctx context.Context, history release.History) (healthy reconciler.Outcome, stale bool) {
 	var err error
-	if !p.slot.catchUp(history.Last().Version, p.releaseSlot().Settings.Ignore) {
-		err = p.verify(ctx, *history.Last())
+	if !p.slot.catchUp(history.Running().Version, p.releaseSlot().Settings.Ignore) {
+		err = p.verify(ctx, *history.Running(), *history.Last())
 	}
 	if p.slot.running != nil {
 		p.installation.Status.Running = p.slot.running.RunningRelease.DeepCopy()
@@ -120,11 +120,11 @@ func (p *pass) maintain(ctx context.Context, history release.History) (healthy r
 var errSuperseded = errors.New("the release has changed")
 
 // verify compares the objects in doubt with the release's record, and repairs those that differ.
-func (p *pass) verify(ctx context.Context, record release.Record) error {
+func (p *pass) verify(ctx context.Context, record, newest release.Record) error {
 	stored, err := p.slot.releases.Stored(ctx, p.slot.release, record)
 	// Objects also change when somebody runs helm, and the watch of records may not have said so yet.
 	history, historyErr := p.slot.freshHistory(ctx)
-	if last := history.Last(); historyErr == nil && (last == nil || last.ResourceVersion != record.ResourceVersion) {
+	if last := history.Last(); historyErr == nil && (last == nil || last.ResourceVersion != newest.ResourceVersion) {
 		return errSuperseded
 	}
 	if err = errors.Join(err, historyErr); err != nil {
@@ -145,7 +145,9 @@ func (p *pass) verify(ctx context.Context, record release.Record) error {
 		if p.slot.running.objects[i].latest != nil {
 			continue
 		}
-		if live, restoreErr := p.restore(ctx, object); restoreErr == nil {
+		// A failed upgrade has applied its CRDs before its hooks, and objects may be stored by them already.
+		upgraded := object.IsCRD() && newest.Version != record.Version
+		if live, restoreErr := p.restore(ctx, object, upgraded); restoreErr == nil {
 			summary := livestate.Summarize(live)
 			p.slot.running.objects[i].latest = &summary
 		} else if err == nil {
@@ -155,9 +157,9 @@ func (p *pass) verify(ctx context.Context, record release.Record) error {
 	return err
 }
 
-func (p *pass) restore(ctx context.Context, object release.Object) (release.Live, error) {
+func (p *pass) restore(ctx context.Context, object release.Object, upgraded bool) (release.Live, error) {
 	finding, err := p.slot.releases.Inspect(ctx, p.releaseSlot(), object)
-	if err != nil || !finding.Drifted() {
+	if err != nil || !finding.Drifted() || upgraded && !finding.Deleted {
 		return finding.Live, err
 	}
 	if !p.slot.mayRepair(finding.ID) {
@@ -168,8 +170,10 @@ func (p *pass) restore(ctx context.Context, object release.Object) (release.Live
 		return live, err
 	}
 	metrics.DriftRepairs.Inc()
-	log.FromContext(ctx).Info("Repaired drift", "drift", describe(finding))
-	p.Events.Eventf(p.installation, nil, corev1.EventTypeNormal, "DriftRepaired", "Repair", "%s", reconciler.Shorten(describe(finding)+", and was put back"))
+	// Names and map keys can be made from secrets too.
+	change := p.secrets().Mask(describe(finding))
+	log.FromContext(ctx).Info("Repaired drift", "drift", change)
+	p.Events.Eventf(p.installation, nil, corev1.EventTypeNormal, "DriftRepaired", "Repair", "%s", reconciler.Shorten(change+", and was put back"))
 	return live, nil
 }
 

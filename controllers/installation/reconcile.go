@@ -172,8 +172,8 @@ func (p *pass) converge(ctx context.Context, valid reconciler.Outcome) (installe
 		}
 	}
 	installed = p.deploy(ctx, history, valid)
-	if found == outdated && p.slot.action == nil {
-		// The upgrade cannot start, so what runs is still looked after.
+	if found != current && history.Intact() != nil && p.slot.action == nil {
+		// The upgrade cannot start, or fails in its pre hooks, so what runs is still looked after.
 		healthy, _ = p.maintain(ctx, history)
 		return installed, healthy
 	}

@@ -21,7 +21,7 @@ const (
 	foreign
 	// busy: somebody is running helm on it.
 	busy
-	// unsettled: the last action failed or was cut off, so no record says what should be there.
+	// unsettled: the last action failed or was cut off, so it must be run again.
 	unsettled
 	// outdated: it is deployed, but from other content, or by hand.
 	outdated
@@ -49,7 +49,7 @@ func classify(history release.History, installation, goal string, now time.Time)
 // isByHand tells somebody's unfinished action from the hub's. An uninstall keeps the labels of the record that it removes.
 func isByHand(record release.Record, goal string) bool {
 	if record.Status == helm.StatusUninstalling {
-		return goal != uninstallGoal
+		return goal != uninstallGoal && !record.HubUninstalls
 	}
 	return record.Applied == ""
 }

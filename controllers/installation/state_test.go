@@ -45,6 +45,7 @@ func TestClassify(t *testing.T) {
 		{"the hub was killed in an upgrade", records{good, record(helm.StatusPendingUpgrade, me, "newer")}, "newer", unsettled},
 		{"going back after a failure must undo its half", records{good, record(helm.StatusFailed, me, "newer")}, wanted, unsettled},
 		{"the hub's own uninstall goes on at once", records{record(helm.StatusUninstalling, me, wanted)}, uninstallGoal, unsettled},
+		{"a reinstall takes over from the hub's own uninstall", records{{Status: helm.StatusUninstalling, Installation: me, HubUninstalls: true, Changed: now}}, wanted, unsettled},
 
 		{"somebody is upgrading", records{good, record(helm.StatusPendingUpgrade, me, "")}, wanted, busy},
 		{"somebody is rolling back, which an uninstall awaits too", records{good, record(helm.StatusPendingRollback, me, "")}, uninstallGoal, busy},

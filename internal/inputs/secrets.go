@@ -15,6 +15,9 @@ const shortestSecret = 4
 // singleQuoted turns Go's quoting into that of the schema validator.
 var singleQuoted = strings.NewReplacer(`\"`, `"`, `'`, `\'`)
 
+// inPointer escapes a map key as the paths of a drift report do.
+var inPointer = strings.NewReplacer("~", "~0", "/", "~1")
+
 // Secrets are the values of the Secrets that a release reads.
 type Secrets []string
 
@@ -29,7 +32,7 @@ func (s Secrets) Mask(message string) string {
 		// A string always encodes.
 		encoded, _ := json.Marshal(secret)
 		quoted := inner(strconv.Quote(secret))
-		forms = append(forms, secret, quoted, singleQuoted.Replace(quoted), inner(string(encoded)), base64.StdEncoding.EncodeToString([]byte(secret)))
+		forms = append(forms, secret, inPointer.Replace(secret), quoted, singleQuoted.Replace(quoted), inner(string(encoded)), base64.StdEncoding.EncodeToString([]byte(secret)))
 		for line := range strings.Lines(secret) {
 			forms = append(forms, strings.TrimSpace(line))
 		}

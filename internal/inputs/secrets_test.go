@@ -25,3 +25,9 @@ func TestMask(t *testing.T) {
 		})
 	}
 }
+
+func TestMaskFindsASecretInAJSONPointer(t *testing.T) {
+	if got := (Secrets{"ab/cd~e"}).Mask("changed at /spec/ab~1cd~0e"); got != "changed at /spec/***" {
+		t.Errorf("got %q", got)
+	}
+}
