@@ -99,3 +99,15 @@ func (h handler) entriesOf(ctx context.Context, buckets ...types.NamespacedName)
 func bucketOf(entry *install.BackupEntry) types.NamespacedName {
 	return types.NamespacedName{Namespace: entry.Namespace, Name: entry.Spec.BucketRef.Name}
 }
+
+// GivenUp lets the deletion pass a pause once the Shoot is abandoned or gone.
+func (h bucketHandler) GivenUp(ctx context.Context, bucket *install.BackupBucket) bool {
+	target, err := pershoot.Find(ctx, h.Client, h.Registry, index.ShootOf(bucket, bucket.Spec.ShootRef))
+	return err == nil && target.GivenUp()
+}
+
+// GivenUp lets the deletion pass a pause once the Shoot is abandoned or gone.
+func (h entryHandler) GivenUp(ctx context.Context, entry *install.BackupEntry) bool {
+	target, err := pershoot.Find(ctx, h.Client, h.Registry, index.ShootOf(entry, entry.Spec.ShootRef))
+	return err == nil && target.GivenUp()
+}

@@ -27,6 +27,12 @@ func (h *handler) Finalize(ctx context.Context, installation *install.Controller
 	return p.giveUpOwnAccount(ctx)
 }
 
+// GivenUp lets the deletion pass a pause once the Shoot is abandoned or gone.
+func (h *handler) GivenUp(ctx context.Context, installation *install.ControllerInstallation) bool {
+	target, err := pershoot.Find(ctx, h.Client, h.Registry, shootOf(installation))
+	return err == nil && target.GivenUp()
+}
+
 const orphanHint = "; to leave the release as it is, set this installation's spec.deletionPolicy to Orphan"
 
 func (p *pass) finalize(ctx context.Context) reconciler.Outcome {

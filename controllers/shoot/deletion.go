@@ -1,9 +1,11 @@
 package shoot
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
@@ -60,15 +62,27 @@ func (h *handler) awaitInstallations(ctx context.Context, shoot types.Namespaced
 	if len(installations.Items) == 0 {
 		return reconciler.Proceed()
 	}
-	first := installations.Items[0].Name
-	for _, installation := range installations.Items {
-		first = min(first, installation.Name)
-	}
+	first := slices.MinFunc(installations.Items, func(a, b install.ControllerInstallation) int {
+		return cmp.Or(cmp.Compare(urgency(&b), urgency(&a)), cmp.Compare(a.Name, b.Name))
+	})
 	cause := ""
-	if !reached.IsDone() && !reached.IsSilent() {
+	switch ready := reconciler.Current(&first, common.ConditionReady); {
+	case reconciler.IsPaused(&first):
+		cause = " (Paused: " + reconciler.Paused().Message + ")"
+	case !reached.IsDone() && !reached.IsSilent():
 		cause = " (" + reached.Message + ")"
+	case ready != nil && ready.Status != metav1.ConditionTrue:
+		cause = " (" + ready.Reason + ": " + ready.Message + ")"
 	}
-	return reconciler.Waiting("RemovingInstallations", "waiting for %d ControllerInstallations, such as %s%s; %s", len(installations.Items), first, cause, abandonHint)
+	return reconciler.Waiting("RemovingInstallations", "waiting for %d ControllerInstallations, such as %s%s; %s", len(installations.Items), first.Name, cause, abandonHint)
+}
+
+// urgency ranks an installation that needs a person above those that may only be waiting for it.
+func urgency(installation *install.ControllerInstallation) int {
+	if reconciler.IsPaused(installation) || reconciler.IsTrue(installation, common.ConditionStalled) {
+		return 1
+	}
+	return 0
 }
 
 // releaseAccess deletes the controllers' own requests, and counts the requests that still have an account.

@@ -55,6 +55,11 @@ type pauseHandler interface {
 	HandlesPause()
 }
 
+// A Handler implements abandoner if there may be nothing left to undo for a deleted object. A pause then does not hold it.
+type abandoner[T Object] interface {
+	GivenUp(ctx context.Context, object T) bool
+}
+
 // Gate decides whether an object may be worked on now. If not, the gate sees
 // to it that the object is woken later. If so, the pass runs under the returned
 // context, which the gate may end, and leave is called after it.
@@ -118,7 +123,7 @@ func (l *loop[T]) work(ctx context.Context, key types.NamespacedName, object T) 
 	}
 
 	before := Clone(object)
-	if paused := IsPaused(object); paused || isNotedPaused(object) {
+	if paused := IsPaused(object) && !l.givenUp(ctx, object); paused || isNotedPaused(object) {
 		stop := l.reportPause(object, paused)
 		if err := PatchStatus(ctx, l.controller.Client, before, object); err != nil || stop {
 			return 0, err
@@ -155,6 +160,11 @@ func (l *loop[T]) handle(ctx context.Context, object T, deleted bool) Outcome {
 		return l.handler.Finalize(ctx, object)
 	}
 	return l.handler.Reconcile(ctx, object)
+}
+
+func (l *loop[T]) givenUp(ctx context.Context, object T) bool {
+	handler, ok := l.handler.(abandoner[T])
+	return ok && !object.GetDeletionTimestamp().IsZero() && handler.GivenUp(ctx, object)
 }
 
 // reportPause keeps the Paused condition, and reports whether work must stop.

@@ -8,6 +8,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/trellis-hub/trellis/api/common"
+	fleet "github.com/trellis-hub/trellis/api/fleet/v1alpha1"
 	"github.com/trellis-hub/trellis/internal/requeue"
 )
 
@@ -49,8 +50,13 @@ func Paused() Outcome {
 	return Waiting("Paused", "work is stopped until the annotation %s is removed", common.AnnotationPaused)
 }
 
-// IsPaused reports whether an object has the paused annotation.
-func IsPaused(object metav1.Object) bool { return common.HasFlag(object, common.AnnotationPaused) }
+// IsPaused reports whether an object has the paused annotation. That does not hold a deleted Shoot that is abandoned.
+func IsPaused(object metav1.Object) bool {
+	if shoot, isShoot := object.(*fleet.Shoot); isShoot && !shoot.DeletionTimestamp.IsZero() && common.HasFlag(shoot, fleet.AnnotationAbandon) {
+		return false
+	}
+	return common.HasFlag(object, common.AnnotationPaused)
+}
 
 // Stalled means that somebody has to change something.
 func Stalled(reason, format string, args ...any) Outcome {
