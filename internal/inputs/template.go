@@ -3,6 +3,7 @@ package inputs
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -60,9 +61,19 @@ func compile(settings install.HelmSettings, resources []install.NamedResource) (
 	return compiled, nil
 }
 
+// rootFields lists all that trees can put directly below a root.
+var rootFields = map[values.Root][]string{
+	values.RootShoot:     {"name", "namespace", "labels", "annotations", "vars", "provider", "networking"},
+	values.RootExtension: {"type", "providerConfig"},
+}
+
 func checkPlaceholders(parsed map[string]any, resources []install.NamedResource) error {
 	references, err := values.References(parsed)
 	for _, reference := range references {
+		first, _, _ := strings.Cut(reference.Path, ".")
+		if known, fixed := rootFields[reference.Root]; fixed && !slices.Contains(known, first) {
+			return fmt.Errorf("%s: %s has no field %q, only %s", reference, reference.Root, first, strings.Join(known, ", "))
+		}
 		name := resourceName(reference)
 		if name != "" && !slices.ContainsFunc(resources, func(resource install.NamedResource) bool { return resource.Name == name }) {
 			return fmt.Errorf("%s: spec.resources has no entry %q", reference, name)

@@ -20,6 +20,8 @@ func TestValidateNamesTheField(t *testing.T) {
 	}{
 		{"an unfinished placeholder", `{"a":"${shoot.name"}`, install.Override{}, []string{"spec.helm.values", "no closing }"}},
 		{"an undeclared resource", `{}`, install.Override{Values: *raw(`{"a":"${resources.none.key}"}`)}, []string{"spec.helm.overrides[0].values", `no entry "none"`}},
+		{"a field that no Shoot has", `{"a":"${shoot.lables.x}"}`, install.Override{}, []string{"spec.helm.values", `no field "lables"`}},
+		{"a field that no extension has", `{"a":"${extension.config.x}"}`, install.Override{}, []string{"spec.helm.values", `no field "config"`}},
 		{"a bad selector", `{}`, install.Override{ShootSelector: badSelector}, []string{"spec.helm.overrides[0].shootSelector", "Near"}},
 		{"the limit is for all together", half, install.Override{Values: *raw(half)}, []string{"spec.helm.overrides[0].values", "256 KiB"}},
 	} {

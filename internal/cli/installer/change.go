@@ -18,6 +18,7 @@ import (
 	install "github.com/trellis-hub/trellis/api/install/v1alpha1"
 	"github.com/trellis-hub/trellis/internal/cli/platform"
 	"github.com/trellis-hub/trellis/internal/cli/state"
+	"github.com/trellis-hub/trellis/internal/inputs"
 )
 
 // Change is an Install that the platform has accepted in a dry run.
@@ -57,6 +58,11 @@ func (in *Install) Prepare(ctx context.Context, p *platform.Platform) (*Change, 
 	}
 	if c.after.registration, err = apply(ctx, dryRun, in.registration); err != nil {
 		return nil, err
+	}
+	// Only the merged deployment has the resources and overrides of other writers.
+	merged := c.exact().Spec
+	if err := inputs.Validate(merged.Helm.HelmSettings, merged.Resources); err != nil {
+		return nil, fmt.Errorf("%s %s: %w", kindDeployment, in.deployment.Name, err)
 	}
 	if len(c.after.deployment.Spec.Helm.Overrides) == 0 {
 		if err := in.CheckValues(); err != nil {

@@ -204,3 +204,16 @@ func TestRemovalKeepsASharedDeployment(t *testing.T) {
 		t.Errorf("of the unused deployment, %+v is left", left)
 	}
 }
+
+func TestPlaceholdersThatCannotResolveAreRefused(t *testing.T) {
+	const token = "message=${resources.api.token}"
+	for value, want := range map[string]string{"message=${shoot.lables.x}": `no field "lables"`, token: `no entry "api"`} {
+		if _, err := prepare(t, local("unresolved", value)); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%s: got %v, want %q in it", value, err, want)
+		}
+	}
+	objects, _ := run(t, local("unresolved"))
+	edit(t, objects.deployment, `{"spec":{"resources":[{"name":"api","resourceRef":{"kind":"Secret","name":"api"}}]}}`)
+	_, err := prepare(t, local("unresolved", token))
+	check(t, err)
+}
