@@ -109,7 +109,9 @@ func (o *Overview) addInstall(r *install.ControllerRegistration, d *install.Cont
 	}
 	// A conflict with another registration has no installation.
 	for _, f := range r.Status.Failures {
-		if shown[f.Shoot] && !slices.ContainsFunc(problems, func(p Problem) bool { return p.Shoot == f.Shoot && p.State == state.Failed }) {
+		if shown[f.Shoot] && !slices.ContainsFunc(problems, func(p Problem) bool {
+			return p.Shoot == f.Shoot && (p.State == state.Failed || p.State == state.Deleting)
+		}) {
 			problems = append(problems, Problem{Install: r.Name, Shoot: f.Shoot, Verdict: state.Verdict{State: state.Failed, Reason: f.Reason, Message: f.Message}})
 		}
 	}

@@ -150,3 +150,17 @@ func TestAnInstallsOwnProblemIsListed(t *testing.T) {
 		}
 	}
 }
+
+func TestAStuckUninstallIsListedOnceForItsShoot(t *testing.T) {
+	from := troubled(t)
+	parse(t, `{deletionTimestamp: "2020-01-01T00:00:00Z"}`, &from.installations.Items[0].ObjectMeta)
+	var states []string
+	for _, problem := range build(from).Problems {
+		if problem.Shoot == "default/eu" {
+			states = append(states, string(problem.State))
+		}
+	}
+	if diff := cmp.Diff([]string{"Deleting"}, states); diff != "" {
+		t.Errorf("(-want +got):\n%s", diff)
+	}
+}
