@@ -73,8 +73,6 @@ func testIdleRestart(a *addon) {
 		return slices.DeleteFunc(writes, func(write clusters.Write) bool { return write.User != clusters.AdminUser })
 	}
 	onPlatform, onShoots := len(platformWrites()), []int{len(a.Shoots[0].HubWrites(t)), len(a.Shoots[1].HubWrites(t))}
-	// Otherwise every start applies the hub's own CRDs.
-	a.Hub.Flags = append(a.Hub.Flags, "--skip-crds")
 	a.Hub.Start(t)
 
 	// The first repair may be part of the first pass, so only a second proves that this has ended.
