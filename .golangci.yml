@@ -30,6 +30,12 @@ linters:
           allow: [github.com/trellis-hub/trellis/api]
           deny:
             - {pkg: github.com/trellis-hub/trellis, desc: clusteraccess imports only api}
+        examples:
+          files: ["**/examples/**"]
+          list-mode: lax
+          allow: [github.com/trellis-hub/trellis/api, github.com/trellis-hub/trellis/clusteraccess]
+          deny:
+            - {pkg: github.com/trellis-hub/trellis, desc: examples use only the public API}
         controllers-meet-through-the-api:
           files: ["$all", "!**/hub/*.go", "!$test"]
           deny:

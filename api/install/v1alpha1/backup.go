@@ -8,8 +8,8 @@ import (
 	extensions "github.com/trellis-hub/trellis/api/extensions/v1alpha1"
 )
 
-// ConditionProvisioned on a BackupBucket is true once the bucket exists. Unlike
-// Ready, it stays true while the bucket's shoot is away or its deletion waits.
+// ConditionProvisioned on a BackupBucket or BackupEntry is true once its controller has
+// reported it ready. Unlike Ready, it stays true while the shoot is away or a deletion waits.
 const ConditionProvisioned = "Provisioned"
 
 // AnnotationPhase on a BackupBucket or BackupEntry records how far the hub has gone, so that it survives a restore.
