@@ -97,7 +97,7 @@ func (p *pass) maintain(ctx context.Context, history release.History) (healthy r
 		err = p.verify(ctx, *history.Running(), *history.Last())
 	}
 	if p.slot.running != nil {
-		p.installation.Status.Running = p.slot.running.RunningRelease.DeepCopy()
+		p.installation.Status.Running = p.slot.running.DeepCopy()
 	}
 	if err == nil {
 		return p.judge(), false
