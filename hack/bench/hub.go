@@ -48,7 +48,7 @@ func (b *bench) byHub(ctx context.Context, releases []string) (cost, error) {
 
 	var commands [][]string
 	for _, release := range releases {
-		commands = append(commands, []string{b.trellis, "install", release, b.chart, "--wait", "--kubeconfig", platform})
+		commands = append(commands, []string{b.trellis, "install", release, b.chart, "--wait", "--max-unavailable", "100%", "--kubeconfig", platform})
 	}
 	profiled := b.profileHub(ctx, profileAddress)
 	before, beforeErr := cpuOf(ctx, metricsAddress)

@@ -43,18 +43,23 @@ func (b *Builder) Build(ctx context.Context, deployment *install.ControllerDeplo
 	if helm.Chart, outcome = b.pinChart(ctx, deployment, helm.Origin); !outcome.IsDone() {
 		return nil, outcome
 	}
-	spec := install.DeploymentRevisionSpec{Helm: helm, Resources: deployment.Spec.Resources, Rights: deployment.Spec.Rights}
-	content, err := json.Marshal(spec)
+	revision, err := named(deployment.Name, install.DeploymentRevisionSpec{Helm: helm, Resources: deployment.Spec.Resources, Rights: deployment.Spec.Rights})
 	if err != nil {
 		return nil, reconciler.Failed("PlatformError", err)
 	}
+	return revision, reconciler.Proceed()
+}
+
+// named returns the revision with a spec, which is named after it.
+func named(deployment string, spec install.DeploymentRevisionSpec) (*install.DeploymentRevision, error) {
+	content, err := json.Marshal(spec)
 	return &install.DeploymentRevision{
 		ObjectMeta: metav1.ObjectMeta{
-			Name:   names.Suffixed(deployment.Name, revisionFormat, deployment.Name, string(content)),
-			Labels: map[string]string{install.LabelDeployment: deployment.Name},
+			Name:   names.Suffixed(deployment, revisionFormat, deployment, string(content)),
+			Labels: map[string]string{install.LabelDeployment: deployment},
 		},
 		Spec: *spec.DeepCopy(),
-	}, reconciler.Proceed()
+	}, err
 }
 
 // Of returns a deployment's revisions, the newest first.
