@@ -2,9 +2,11 @@ package cli
 
 import (
 	"context"
+	"errors"
 	"time"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/trellis-hub/trellis/internal/cli/display"
@@ -23,7 +25,7 @@ type installCommand struct {
 
 func newInstall(a *app) *cobra.Command {
 	c := &installCommand{app: a}
-	var selector string
+	var complete func(args []string)
 	cmd := &cobra.Command{
 		Use:     "install NAME CHART",
 		GroupID: groupFleet,
@@ -36,8 +38,11 @@ https://REPOSITORY/CHART, or a name in --repo.
 
 Each run states the chart, the values and the selector in full: earlier values are
 not reused, and without -l every shoot is selected. The release's namespace and name
-stay unless you give new ones. A shoot that is no longer selected loses its release.
-A registration that exists keeps its policy, resources and dependencies.
+stay unless you give new ones. A release that is no longer selected keeps running
+until "trellis rollout approve". A registration that exists keeps its policy,
+resources, dependencies and waves.
+
+A change takes one shoot, then 25% at a time, and is rolled back at the first failure.
 
 Values may hold ${shoot.name}, ${shoot.labels.KEY} and ${shoot.vars.PATH}, which
 are replaced for each shoot. Put them in single quotes to keep them from the shell.`,
@@ -52,18 +57,26 @@ are replaced for each shoot. Put them in single quotes to keep them from the she
   trellis install dns dns --repo https://charts.example.org --version 1.4.2 --dry-run -o yaml`,
 		Args: arguments("NAME", "CHART"),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			c.options.Name, c.options.Chart.Location = args[0], args[1]
-			if cmd.Flags().Changed("selector") {
-				c.options.Selector = &selector
-			}
+			complete(args)
 			if c.namespace != "" && c.options.ReleaseNamespace == "" {
 				c.note("-n has no effect here: an install selects shoots in all namespaces. The release's namespace is --release-namespace.")
 			}
 			return c.run(cmd.Context())
 		},
 	}
-	flags, o := cmd.Flags(), &c.options
+	flags := cmd.Flags()
 	flags.SortFlags = false
+	complete = addInstallFlags(flags, &c.options)
+	flags.BoolVar(&c.wait, "wait", false, "show progress until every shoot is ready; fail if one is not")
+	c.timeout.add(flags, 10*time.Minute)
+	c.dryRun.add(flags)
+	addOutput(flags, &c.output, "the objects")
+	return cmd
+}
+
+// addInstallFlags adds the flags that install and plan share. The result takes NAME and CHART once they are parsed.
+func addInstallFlags(flags *pflag.FlagSet, o *installer.Options) (complete func(args []string)) {
+	var selector string
 	flags.VarP(&once{value: &selector}, "selector", "l", "select shoots by label, such as 'env=prod,region in (eu,us)' (default: every shoot)")
 	flags.StringSliceVarP(&o.ValuesFiles, "values", "f", nil, "values `file`, or - for standard input; repeatable")
 	flags.StringArrayVar(&o.Set, "set", nil, "set a value, as `KEY=VALUE`; repeatable")
@@ -77,11 +90,29 @@ are replaced for each shoot. Put them in single quotes to keep them from the she
 	flags.StringVar(&o.Chart.Secret, "chart-secret", "", "`name` of a Secret in trellis-system with username and password, or .dockerconfigjson")
 	flags.StringVar(&o.Chart.CASecret, "ca-secret", "", "`name` of a Secret in trellis-system whose ca.crt the chart's server is trusted by")
 	flags.BoolVar(&o.Chart.PlainHTTP, "plain-http", false, "reach the OCI registry without TLS")
-	flags.BoolVar(&c.wait, "wait", false, "show progress until every shoot is ready; fail if one is not")
-	c.timeout.add(flags, 10*time.Minute)
-	c.dryRun.add(flags)
-	addOutput(flags, &c.output, "the objects")
-	return cmd
+	addPaceFlags(flags, o)
+	return func(args []string) {
+		o.Name, o.Chart.Location = args[0], args[1]
+		if flags.Changed("selector") {
+			o.Selector = &selector
+		}
+	}
+}
+
+// addPaceFlags tells a flag that is left out from one that is empty or zero, which is a mistake.
+func addPaceFlags(flags *pflag.FlagSet, o *installer.Options) {
+	flags.Func("max-unavailable", "how many shoots may change at once, as `N|P%`; 100% is all (default: one, then 25%)", func(value string) error {
+		o.MaxUnavailable = &value
+		return nil
+	})
+	flags.Func("progress-deadline", "the `duration` in which a shoot must become healthy (default 10m)", func(value string) error {
+		deadline, err := time.ParseDuration(value)
+		if err != nil {
+			return errors.New("want a duration such as 90s or 10m")
+		}
+		o.ProgressDeadline = &deadline
+		return nil
+	})
 }
 
 func (c *installCommand) run(ctx context.Context) error {
@@ -135,6 +166,9 @@ func (c *installCommand) write(ctx context.Context, change *installer.Change) er
 		return err
 	}
 	display.Say(out, "%s is ready (%s).", c.options.Name, progress.Elapsed())
+	if held := change.HeldNote(); held != "" {
+		c.note("%s", held)
+	}
 	return c.print(objects)
 }
 

@@ -1,16 +1,10 @@
 package cli
 
 import (
-	"bufio"
 	"context"
-	"errors"
-	"fmt"
-	"os"
-	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
-	"golang.org/x/term"
 
 	"github.com/trellis-hub/trellis/api/common"
 	"github.com/trellis-hub/trellis/internal/cli/display"
@@ -33,7 +27,8 @@ func newUninstall(a *app) *cobra.Command {
 		Long: `Remove an install, and with it the Helm release on every shoot that has it.
 
 This deletes the ControllerRegistration NAME, and the ControllerDeployment NAME
-unless another registration uses it. It shows what goes, and asks first.`,
+unless another registration uses it. It shows what goes, asks, and then approves the
+removal of exactly those releases. With removal.policy Orphan, the releases stay.`,
 		Example: `  trellis uninstall hello
 
   # In a script
@@ -56,8 +51,8 @@ func (c *uninstallCommand) run(ctx context.Context, p *platform.Platform, name s
 		return err
 	}
 	c.describe(name, removal)
-	if !c.yes && !removal.Underway() {
-		if err := c.confirm(ctx); err != nil {
+	if !c.yes && !removal.Approved() {
+		if err := c.confirm(ctx, "nothing was removed"); err != nil {
 			return err
 		}
 	}
@@ -80,9 +75,12 @@ func (c *uninstallCommand) run(ctx context.Context, p *platform.Platform, name s
 }
 
 func (c *uninstallCommand) describe(name string, removal *installer.Removal) {
-	if len(removal.Shoots) == 0 {
+	switch {
+	case len(removal.Shoots) == 0:
 		display.Say(c.Out, "%s has no release on any shoot.", name)
-	} else {
+	case removal.Orphans():
+		display.Say(c.Out, "%s has removal.policy Orphan: its releases stay, and the hub stops managing %s, on %s.", name, display.Count(len(removal.Shoots), "release"), display.Some(removal.Shoots))
+	default:
 		display.Say(c.Out, "Uninstalling %s removes %s, on %s.", name, display.Count(len(removal.Shoots), "release"), display.Some(removal.Shoots))
 	}
 	for _, hold := range removal.Holds {
@@ -93,27 +91,5 @@ func (c *uninstallCommand) describe(name string, removal *installer.Removal) {
 	}
 	if removal.Paused() {
 		c.note("%s is paused: its releases stay until its annotation %s is removed.", name, common.AnnotationPaused)
-	}
-}
-
-func (c *uninstallCommand) confirm(ctx context.Context) error {
-	if in, ok := c.In.(*os.File); !ok || !term.IsTerminal(int(in.Fd())) {
-		return errors.New("nothing was removed: there is no terminal to ask on, so add --yes")
-	}
-	_, _ = fmt.Fprint(c.ErrOut, "Continue? [y/N] ")
-	// A read from a terminal cannot be interrupted, so it is left behind on Ctrl-C.
-	answers := make(chan string, 1)
-	go func() {
-		line, _ := bufio.NewReader(c.In).ReadString('\n')
-		answers <- strings.ToLower(strings.TrimSpace(line))
-	}()
-	select {
-	case <-ctx.Done():
-		return ctx.Err()
-	case answer := <-answers:
-		if answer != "y" && answer != "yes" {
-			return errors.New("nothing was removed")
-		}
-		return nil
 	}
 }

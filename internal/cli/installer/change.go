@@ -27,6 +27,8 @@ type Change struct {
 	platform *platform.Platform
 	// before holds nil for an object that is new.
 	before, after pair
+	// held are the removals that Wait left waiting for approval.
+	held []*install.ControllerInstallation
 }
 
 type pair struct {
@@ -160,6 +162,10 @@ func (c *Change) registrationChanges() bool {
 func (c *Change) selectorChanges() bool {
 	return c.before.registration != nil &&
 		state.SelectorText(c.before.registration.Spec.Deployment.ShootSelector) != state.SelectorText(c.registration.Spec.Deployment.ShootSelector)
+}
+
+func (c *Change) paceChanges() bool {
+	return c.before.registration != nil && !equality.Semantic.DeepEqual(c.before.registration.Spec.Rollout, c.after.registration.Spec.Rollout)
 }
 
 // Outcome is "created", "updated" or "unchanged".

@@ -10,6 +10,7 @@ import (
 	install "github.com/trellis-hub/trellis/api/install/v1alpha1"
 	"github.com/trellis-hub/trellis/internal/cli/display"
 	"github.com/trellis-hub/trellis/internal/cli/state"
+	"github.com/trellis-hub/trellis/internal/rollout"
 )
 
 // outcome is how far the hub has come with an install.
@@ -18,7 +19,12 @@ type outcome struct {
 	state   state.State
 	summary string
 	rows    []display.Row
+	// held are the installations whose removal waits for approval, once the rest is Ready.
+	held []*install.ControllerInstallation
 }
+
+// waits are the reasons of a rollout that stands still, which no shoot's row explains.
+var waits = []string{rollout.WaitPaused, rollout.WaitApproval, rollout.WaitHeld, rollout.WaitSoak, rollout.WaitNoSuccess}
 
 // judge takes only the status that describes the objects as they were written.
 func judge(written, live pair, installations []*install.ControllerInstallation) outcome {
@@ -42,13 +48,20 @@ func judge(written, live pair, installations []*install.ControllerInstallation) 
 	revision, status := live.deployment.Status.RevisionRef, live.registration.Status
 	o := outcome{state: state.Progressing, summary: "waiting for the hub"}
 	// The echo of a stalled deployment outlasts it by a moment, even at the right revision if the change goes back to the last valid one.
-	if registration.State == state.Pending || registration.Reason == install.ReasonDeploymentInvalid || !state.Same(status.RevisionRef, revision) {
+	if registration.State == state.Pending || state.HasUnseenRequest(live.registration) || registration.Reason == install.ReasonDeploymentInvalid || !state.Same(status.RevisionRef, revision) {
 		o.rows = shootRows(installations, revision, nil)
 		return o
 	}
-	o.state, o.summary = registration.State, countsText(status.Shoots)
+	o.state, o.summary = registration.State, countsText(status)
 	o.rows = shootRows(installations, revision, status.Failures)
-	if o.state == state.Failed && len(status.Failures) == 0 {
+	switch {
+	case state.IsStopped(live.registration):
+		// No other shoot is going to get the revision, so only those that failed are of interest.
+		o.summary, o.rows = registration.Cause(), stoppedRows(o.rows, status.Failures)
+	case registration.Reason == install.ReasonRemovalHeld:
+		o.state = state.Ready
+		o.held = slices.DeleteFunc(slices.Clone(installations), func(i *install.ControllerInstallation) bool { return i.Spec.Removal == nil })
+	case o.state == state.Failed && len(status.Failures) == 0, slices.Contains(waits, registration.Reason):
 		o.summary = registration.Cause()
 	}
 	if o.state == state.Progressing && len(installations) < int(status.Shoots.Wanted) && registration.Message != "" && unfinished(o.rows) == "" {
@@ -59,7 +72,9 @@ func judge(written, live pair, installations []*install.ControllerInstallation) 
 		// The watch of installations may be a moment behind that of the registration.
 		o.rows = slices.DeleteFunc(o.rows, func(row display.Row) bool { return row.State == string(state.Deleting) })
 		for i, row := range o.rows {
-			o.rows[i] = display.Row{Name: row.Name, State: string(state.Ready), Done: true}
+			if row.State != string(state.Held) {
+				o.rows[i] = display.Row{Name: row.Name, State: string(state.Ready), Done: true}
+			}
 		}
 	}
 	return o
@@ -78,13 +93,30 @@ func overtaken(written, live pair) string {
 	return ""
 }
 
-func countsText(shoots install.ShootCounts) string {
+// stoppedRows puts the failure that ended a run first, and closes the rows that still waited for it.
+func stoppedRows(rows []display.Row, failures []install.ShootFailure) []display.Row {
+	for i, row := range rows {
+		if row.State == string(state.Pending) {
+			rows[i] = display.Row{Name: row.Name, State: "Not updated", Done: true}
+		}
+	}
+	if first := slices.IndexFunc(rows, func(row display.Row) bool { return len(failures) > 0 && row.Name == failures[0].Shoot }); first > 0 {
+		return slices.Concat(rows[first:first+1], rows[:first], rows[first+1:])
+	}
+	return rows
+}
+
+func countsText(status install.ControllerRegistrationStatus) string {
+	shoots, held := status.Shoots, cmp.Or(status.Removals, &install.HeldRemovals{}).Count
 	text := fmt.Sprintf("%d of %s ready", shoots.Ready, display.Count(int(shoots.Wanted), "shoot"))
 	if shoots.Failed > 0 {
 		text += fmt.Sprintf(", %d failed", shoots.Failed)
 	}
-	if shoots.Removing > 0 {
-		text += fmt.Sprintf(", %d still uninstalling", shoots.Removing)
+	if shoots.Removing > held {
+		text += fmt.Sprintf(", %d still uninstalling", shoots.Removing-held)
+	}
+	if held > 0 {
+		text += ", " + display.Count(int(held), "removal") + " held"
 	}
 	return text
 }
@@ -104,7 +136,7 @@ func shootRows(installations []*install.ControllerInstallation, revision *common
 
 func installationRow(i *install.ControllerInstallation, verdict state.Verdict) display.Row {
 	row := display.Row{Name: state.ShootOf(i), State: string(verdict.State), Detail: verdict.Cause(), Done: verdict.State == state.Ready}
-	if verdict.State == state.Deleting {
+	if verdict.State == state.Deleting || verdict.State == state.Held {
 		// The shoot may have a second row, for the release that replaces this one.
 		row.Name += " (" + i.Spec.Release.String() + ")"
 	}

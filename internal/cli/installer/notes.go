@@ -36,6 +36,10 @@ func (c *Change) Notes(ctx context.Context) ([]string, error) {
 	if common.HasFlag(c.after.registration, common.AnnotationPaused) || common.HasFlag(c.after.deployment, common.AnnotationPaused) {
 		notes = append(notes, fmt.Sprintf("%s is paused: nothing happens until its annotation %s is removed.", c.deployment.Name, common.AnnotationPaused))
 	}
+	if common.HasFlag(c.after.registration, install.AnnotationRolloutPaused) {
+		notes = append(notes, fmt.Sprintf("The rollout of %s is paused: no shoot changes until `trellis rollout resume %[1]s`.", c.registration.Name))
+	}
+	notes = append(notes, c.paceNotes()...)
 	reach, err := c.reachNotes(ctx)
 	if apierrors.IsForbidden(err) {
 		return append(notes, "The effect on the fleet is unknown: "+err.Error()), nil
@@ -70,11 +74,25 @@ func (c *Change) reachNotes(ctx context.Context) ([]string, error) {
 	}
 	removed := removals(installations, selected, demand.ReleaseOf(c.registration.Name, c.after.deployment.Spec.Helm.HelmSettings))
 	if len(removed) > 0 {
-		notes = append(notes, fmt.Sprintf("This uninstalls %s, on %s.", display.Count(len(removed), "release"), display.Some(shootsOf(removed))))
+		notes = append(notes, removalNote(c.after.registration, removed))
+	}
+	if orphans(c.after.registration) {
+		return notes, nil
 	}
 	// Where only the release's name changes, the new release takes over its duties.
 	holds, err := holdNotes(ctx, c.platform, slices.DeleteFunc(removed, func(i *install.ControllerInstallation) bool { return selected[state.ShootOf(i)] }))
 	return append(notes, holds...), err
+}
+
+func removalNote(r *install.ControllerRegistration, removed []*install.ControllerInstallation) string {
+	what := fmt.Sprintf("This leaves %s unwanted, on %s.", display.Count(len(removed), "release"), display.Some(shootsOf(removed)))
+	switch budget := int(r.Spec.Removal.BudgetPerHour); {
+	case orphans(r):
+		return what + " With removal.policy Orphan such releases stay, and the hub stops managing them."
+	case len(removed) <= budget:
+		return fmt.Sprintf("%s Such releases are uninstalled without approval if the budget of %d an hour has room, and else keep running until approved with `trellis rollout approve %s`.", what, budget, r.Name)
+	}
+	return fmt.Sprintf("%s Such releases keep running until approved with `trellis rollout approve %s`.", what, r.Name)
 }
 
 // selectedShoots returns namespace/name of the shoots that the new registration reaches.

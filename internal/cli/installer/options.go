@@ -35,6 +35,10 @@ type Options struct {
 	// ReleaseNamespace and ReleaseName, if empty, stay as they are.
 	ReleaseNamespace, ReleaseName string
 	HookTimeout                   time.Duration
+
+	// MaxUnavailable and ProgressDeadline are nil if their flags are left out.
+	MaxUnavailable   *string
+	ProgressDeadline *time.Duration
 }
 
 // Install is what a command line asks for, checked as far as is possible without a cluster.
@@ -54,6 +58,10 @@ func New(o Options, stdin io.Reader) (*Install, error) {
 		return nil, err
 	}
 	selector, err := parseSelector(o.Selector)
+	if err != nil {
+		return nil, err
+	}
+	policy, err := o.rolloutPolicy()
 	if err != nil {
 		return nil, err
 	}
@@ -78,7 +86,7 @@ func New(o Options, stdin io.Reader) (*Install, error) {
 		ObjectMeta: metav1.ObjectMeta{Name: o.Name},
 		Spec: install.ControllerRegistrationSpec{Deployment: install.RegistrationDeployment{
 			DeploymentRef: common.Reference{Name: o.Name}, Policy: install.PolicyAlways, ShootSelector: selector,
-		}},
+		}, Rollout: policy},
 	}
 	return in, nil
 }

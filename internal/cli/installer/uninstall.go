@@ -8,6 +8,7 @@ import (
 	"maps"
 	"slices"
 
+	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/trellis-hub/trellis/api/common"
@@ -30,6 +31,7 @@ type Removal struct {
 	name     string
 	platform *platform.Platform
 	found    pair
+	shown    []*install.ControllerInstallation
 }
 
 // PrepareRemoval writes nothing.
@@ -51,14 +53,30 @@ func PrepareRemoval(ctx context.Context, p *platform.Platform, name string) (*Re
 	if err != nil {
 		return nil, err
 	}
-	r.Shoots = shootsOf(installations)
+	r.shown, r.Shoots = installations, shootsOf(installations)
+	if r.Orphans() {
+		return r, nil
+	}
 	r.Holds, err = holdNotes(ctx, p, installations)
 	return r, err
 }
 
-// Underway reports whether an earlier command has already deleted the registration.
-func (r *Removal) Underway() bool {
-	return r.found.registration != nil && r.found.registration.DeletionTimestamp != nil
+// Approved reports whether the registration is already deleted, and nothing is left to approve.
+func (r *Removal) Approved() bool {
+	registration := r.found.registration
+	if registration == nil || registration.DeletionTimestamp == nil {
+		return false
+	}
+	return r.Orphans() || !slices.ContainsFunc(r.shown, func(i *install.ControllerInstallation) bool {
+		return i.DeletionTimestamp == nil && len(i.Spec.Reasons) > 0 && !state.DeletionApproved(i, registration)
+	})
+}
+
+// Orphans reports whether the releases stay behind.
+func (r *Removal) Orphans() bool { return orphans(r.found.registration) }
+
+func orphans(r *install.ControllerRegistration) bool {
+	return r != nil && r.Spec.Removal.Policy == install.RemovalOrphan
 }
 
 // Paused reports whether the hub would leave the releases in place for now.
@@ -66,8 +84,10 @@ func (r *Removal) Paused() bool {
 	return r.found.registration != nil && common.HasFlag(r.found.registration, common.AnnotationPaused)
 }
 
-// Delete deletes the objects that PrepareRemoval saw, and no successor of them.
+// Delete deletes the objects that PrepareRemoval saw, and no successor of them. Only then does it
+// approve the installations that it saw, so that a failure leaves no approval on a live registration's.
 func (r *Removal) Delete(ctx context.Context) error {
+	ctx = context.WithoutCancel(ctx)
 	var objects []client.Object
 	if r.found.registration != nil {
 		objects = append(objects, r.found.registration)
@@ -76,12 +96,35 @@ func (r *Removal) Delete(ctx context.Context) error {
 		objects = append(objects, r.found.deployment)
 	}
 	for _, object := range objects {
-		err := r.platform.Delete(context.WithoutCancel(ctx), object, client.Preconditions{UID: new(object.GetUID())})
+		err := r.platform.Delete(ctx, object, client.Preconditions{UID: new(object.GetUID())})
 		if client.IgnoreNotFound(err) != nil {
 			return err
 		}
 	}
+	if r.found.registration == nil || r.Orphans() {
+		return nil
+	}
+	if err := r.platform.ApproveRemovals(ctx, r.shown, func(*install.ControllerInstallation) string { return install.ApproveDeletion }); err != nil {
+		return fmt.Errorf("%s is deleted, but not all of its removals are approved; run this again: %w", r.name, err)
+	}
 	return nil
+}
+
+// othersHeld returns the installations that wait for an approval which Delete has not given.
+func (r *Removal) othersHeld(registration *install.ControllerRegistration, left []*install.ControllerInstallation) (held []*install.ControllerInstallation) {
+	if registration.Status.Removals == nil {
+		return nil
+	}
+	shown := make(map[types.UID]bool, len(r.shown))
+	for _, i := range r.shown {
+		shown[i.UID] = true
+	}
+	for _, i := range left {
+		if !shown[i.UID] && state.AwaitsApproval(i, registration) {
+			held = append(held, i)
+		}
+	}
+	return held
 }
 
 // Wait returns once the hub has removed every release, and the objects are gone.
@@ -100,12 +143,16 @@ func (r *Removal) Wait(ctx context.Context, progress *display.Progress) error {
 		if !gone {
 			left = fromRegistration(installations.List())
 		}
-		rows = removalRows(r.Shoots, left)
+		rows = r.rows(left)
 		progress.Show(display.Count(len(left), "release")+" left", rows)
 		if registration != nil && !gone {
 			verdict := state.Of(registration)
 			if verdict.State == state.Paused {
 				return false, fmt.Errorf("the ControllerRegistration %s is paused: %s", r.name, verdict.Cause())
+			}
+			if held := r.othersHeld(registration, left); len(held) > 0 {
+				return false, fmt.Errorf("%s still has %s that this command did not show, on %s: to approve that too, run `trellis uninstall %[1]s` again",
+					r.name, display.Count(len(held), "release"), display.Some(shootsOf(held)))
 			}
 			hubSeen = hubSeen || registration.Status.ObservedGeneration == registration.Generation
 		}
@@ -120,10 +167,14 @@ func (r *Removal) Wait(ctx context.Context, progress *display.Progress) error {
 	return fmt.Errorf("timed out uninstalling %s; the hub keeps trying:%s", r.name, unfinished(rows))
 }
 
-func removalRows(shoots []string, left []*install.ControllerInstallation) []display.Row {
+func (r *Removal) rows(left []*install.ControllerInstallation) []display.Row {
+	done := "Removed"
+	if r.Orphans() {
+		done = "Left running"
+	}
 	rows := map[string]display.Row{}
-	for _, shoot := range shoots {
-		rows[shoot] = display.Row{Name: shoot, State: "Removed", Done: true}
+	for _, shoot := range r.Shoots {
+		rows[shoot] = display.Row{Name: shoot, State: done, Done: true}
 	}
 	for _, i := range left {
 		row := display.Row{Name: state.ShootOf(i), State: string(state.Pending)}

@@ -14,6 +14,7 @@ import (
 )
 
 // Wait follows the hub's work after Write, and returns both objects once every wanted shoot is ready.
+// Removals that are held do not make it fail: see HeldNote.
 func (c *Change) Wait(ctx context.Context, progress *display.Progress) ([]client.Object, error) {
 	name := c.registration.Name
 	m := mirror.New(c.platform.Watcher)
@@ -41,5 +42,15 @@ func (c *Change) Wait(ctx context.Context, progress *display.Progress) ([]client
 	case last.state == state.Failed:
 		return nil, fmt.Errorf("%s failed: %s%s", name, last.summary, unfinished(last.rows))
 	}
+	c.held = last.held
 	return []client.Object{live.deployment, live.registration}, nil
+}
+
+// HeldNote says which removals were held when Wait returned. It is empty if none was.
+func (c *Change) HeldNote() string {
+	if len(c.held) == 0 {
+		return ""
+	}
+	return fmt.Sprintf("The removal of %s is held, on %s. Unwanted releases keep running until you undo the edit, or run `trellis rollout approve %s`.",
+		display.Count(len(c.held), "release"), display.Some(shootsOf(c.held)), c.registration.Name)
 }

@@ -51,9 +51,9 @@ func (c *Change) storeChart(ctx context.Context) error {
 	return store.Put(ctx, c.archive)
 }
 
-// needsHold is true if the new deployment could otherwise reach the old selection.
+// needsHold is true if the new deployment could otherwise reach the old selection, or go at the old pace.
 func (c *Change) needsHold() bool {
-	return c.selectorChanges() && c.deploymentChanges() &&
+	return (c.selectorChanges() || c.paceChanges()) && c.deploymentChanges() &&
 		c.before.registration.Spec.Deployment.DeploymentRef.Name == c.deployment.Name &&
 		!common.HasFlag(c.before.registration, common.AnnotationPaused)
 }

@@ -1,10 +1,13 @@
 package state
 
 import (
+	"fmt"
+
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/trellis-hub/trellis/api/common"
 	install "github.com/trellis-hub/trellis/api/install/v1alpha1"
+	"github.com/trellis-hub/trellis/internal/demand"
 )
 
 // OfInstallation is Of for an installation that ought to run the given revision.
@@ -19,6 +22,11 @@ func OfInstallation(installation *install.ControllerInstallation, revision *comm
 			return Verdict{State: Deleting, Reason: install.ConditionRequired, Message: required.Message}
 		}
 		return Verdict{State: Deleting, Reason: "Unwanted", Message: "it goes once nothing depends on it, and its controller has nothing to finalize"}
+	case isHeld(installation) && installation.Annotations[install.AnnotationApproveRemoval] != install.ApproveDeletion:
+		return Verdict{State: Held, Reason: demand.ReasonAwaitingApproval, Message: fmt.Sprintf(
+			"%s; the release keeps running until `trellis rollout approve %s`", installation.Spec.Removal.Because, installation.Spec.Source.Name)}
+	case installation.Spec.Removal != nil:
+		return Verdict{State: Deleting, Reason: "Approved", Message: "its removal is approved"}
 	case revision == nil || Same(installation.Spec.RevisionRef, revision):
 		return verdict
 	}

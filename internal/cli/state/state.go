@@ -21,6 +21,8 @@ const (
 	Failed      State = "Failed"
 	Paused      State = "Paused"
 	Deleting    State = "Deleting"
+	// Held means that a removal waits for approval.
+	Held State = "Held"
 )
 
 // Verdict is a State and, unless that is Ready, its cause.
