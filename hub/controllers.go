@@ -15,6 +15,7 @@ import (
 	"github.com/trellis-hub/trellis/controllers/deployment"
 	"github.com/trellis-hub/trellis/controllers/extension"
 	"github.com/trellis-hub/trellis/controllers/installation"
+	"github.com/trellis-hub/trellis/controllers/plan"
 	"github.com/trellis-hub/trellis/controllers/rollout"
 	"github.com/trellis-hub/trellis/controllers/shoot"
 	"github.com/trellis-hub/trellis/internal/chartstore"
@@ -29,7 +30,7 @@ const maxWorkers = 4096
 func withDefaultWorkers(configured map[string]int) (map[string]int, error) {
 	workers := map[string]int{
 		"registry": 64, "access": 64, "installer": 64, "extension": 32, "backupbucket": 32, "backupentry": 32,
-		"deployment": 16, "demand": 8, "rollout": 4,
+		"deployment": 16, "demand": 8, "rollout": 4, "plan": 4,
 	}
 	for name, count := range configured {
 		if _, known := workers[name]; !known {
@@ -63,6 +64,7 @@ func (m *managers) addControllers(ctx context.Context, config Config) error {
 		installation.Setup(m.shoot, installation.Options{Registry: m.registry, Inputs: resolver, Charts: charts, Courier: courier, Workers: workers["installer"]}),
 		extension.Setup(m.shoot, extension.Options{Registry: m.registry, Courier: courier, Workers: workers["extension"]}),
 		backup.Setup(m.shoot, backup.Options{Registry: m.registry, Courier: courier, BucketWorkers: workers["backupbucket"], EntryWorkers: workers["backupentry"]}),
+		plan.Setup(m.shoot, plan.Options{Registry: m.registry, Inputs: resolver, Charts: charts, Referenced: references, Workers: workers["plan"]}),
 
 		deployment.Setup(m.fleet, deployment.Options{Charts: charts, Referenced: references, Workers: workers["deployment"]}),
 		demand.Setup(m.fleet, demand.Options{Workers: workers["demand"]}),

@@ -16,7 +16,6 @@ import (
 	"github.com/trellis-hub/trellis/internal/inputs"
 	"github.com/trellis-hub/trellis/internal/plan"
 	"github.com/trellis-hub/trellis/internal/reconciler"
-	"github.com/trellis-hub/trellis/internal/rollout"
 )
 
 // step is one change to one release, before the shoot has been asked about it.
@@ -66,7 +65,7 @@ func (p *proposal) classify(ctx context.Context, shoot *fleet.Shoot, fate *plan.
 		s.Change.Action, s.needsShoot = install.ReleaseRemove, true
 	}
 	if hold := fate.Hold; hold != nil {
-		if s.Change.AwaitsApproval = hold.Reason == demand.ReasonAwaitingApproval; !s.Change.AwaitsApproval {
+		if s.Change.AwaitsApproval = hold.Reason == demand.ReasonAwaitingApproval && fate.Held != nil; !s.Change.AwaitsApproval {
 			s.note("%s", hold.Message)
 		}
 	}
@@ -84,10 +83,8 @@ func (p *proposal) classifyWanted(ctx context.Context, shoot *fleet.Shoot, s *st
 	}
 	chart := offer.Revision.Spec.Helm.Chart
 	s.Change.To = chart.Name + " " + chart.Version
-	if policy, err := rollout.NewPolicy(offer.Registration.Spec.Rollout); err == nil {
-		if wave := policy.WaveOf(shoot.Labels); wave >= 0 && wave < len(policy.Waves) {
-			s.Wave = install.PlanWave{Number: int32(wave + 1), Name: policy.Waves[wave].Name}
-		}
+	if err := p.pace(ctx, shoot, s); err != nil {
+		return nil, err
 	}
 	s.values, err = p.Inputs.Resolve(ctx, offer.Revision, shoot, fate.After.Spec.ExtensionType)
 	if _, invalid := errors.AsType[inputs.InvalidError](err); invalid {
@@ -103,11 +100,12 @@ func (p *proposal) classifyWanted(ctx context.Context, shoot *fleet.Shoot, s *st
 	}
 	s.needsShoot = s.assigned == nil || s.assigned.Spec.Helm.Chart.Digest != chart.Digest || before.Spec.InputsDigest != s.values.Digest ||
 		!before.Status.IsTrue(install.ConditionInstalled, before.Generation)
-	if !s.needsShoot && s.unchanged() == nil {
-		return nil, nil
-	}
 	if !s.needsShoot {
-		s.Entry = *s.unchanged()
+		entry := s.unchanged()
+		if entry == nil {
+			return nil, nil
+		}
+		s.Entry = *entry
 	}
 	return s, nil
 }

@@ -39,6 +39,9 @@ func (p *proposal) survey(ctx context.Context) ([]plan.Entry, error) {
 		}
 		steps = append(steps, found...)
 	}
+	if err := p.applyBudgets(ctx, steps); err != nil {
+		return nil, err
+	}
 
 	entries := make([]*plan.Entry, len(steps))
 	turns := make(chan struct{}, parallelPreviews)

@@ -19,6 +19,8 @@ import (
 
 const (
 	exitFailed      = 1
+	exitChanges     = 1
+	exitDiffFailed  = 2
 	exitInterrupted = 130
 )
 
@@ -43,14 +45,19 @@ func Main() int {
 func run(ctx context.Context, args []string, streams genericiooptions.IOStreams) int {
 	root := newRoot(&app{IOStreams: streams})
 	root.SetArgs(args)
-	err := root.ExecuteContext(ctx)
+	cmd, err := root.ExecuteContextC(ctx)
 	switch {
 	case err == nil:
 		return 0
+	case errors.Is(err, errChanges):
+		return exitChanges
 	case ctx.Err() != nil && errors.Is(err, context.Canceled):
 		display.Say(streams.ErrOut, "Interrupted.")
 		return exitInterrupted
 	}
 	_, _ = fmt.Fprintln(streams.ErrOut, "Error: "+display.Lines(strings.TrimSpace(err.Error())))
+	if cmd.Annotations[exitsAsDiff] != "" {
+		return exitDiffFailed
+	}
 	return exitFailed
 }

@@ -33,7 +33,7 @@ with "trellis sandbox".`,
 
 	root.AddGroup(&cobra.Group{ID: groupFleet, Title: "Work with a fleet:"}, &cobra.Group{ID: groupRun, Title: "Run Trellis:"})
 	root.AddCommand(
-		newRegister(a), newAccess(a), newInstall(a), newUninstall(a), newStatus(a), newWhy(a),
+		newRegister(a), newAccess(a), newPlan(a), newInstall(a), newUninstall(a), newRollout(a), newStatus(a), newWhy(a),
 		newHub(a), newSandbox(a),
 		newVersion(a),
 	)

@@ -1039,6 +1039,10 @@ spec:
                                 description: count is the number of shoots.
                                 format: int32
                                 type: integer
+                              manual:
+                                description: manual means that the wave starts only
+                                  when it is approved.
+                                type: boolean
                               name:
                                 description: name of the wave.
                                 type: string

@@ -17,7 +17,7 @@ const shootPlaceholder = "${shoot.name}"
 // Entry is one change on one shoot. The Diff of each of its objects is the text itself.
 type Entry struct {
 	Shoot types.NamespacedName
-	// Wave has only its number and name.
+	// Wave has no shoots and no count.
 	Wave   install.PlanWave
 	Change install.ReleaseChange
 }

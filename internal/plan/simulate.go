@@ -28,6 +28,8 @@ type Fate struct {
 	Obstacle *demand.Obstacle
 	// Hold is what an unwanted release waits for.
 	Hold *demand.Obstacle
+	// Held is the installation as the removal guard has marked it, if it has.
+	Held *install.ControllerInstallation
 	// Orphaned means that the installation goes and the release stays.
 	Orphaned bool
 }
@@ -153,6 +155,9 @@ func (s *simulation) put(installation *install.ControllerInstallation) {
 
 func (s *simulation) remove(name string) {
 	fate := s.fates[name]
+	if fate.After.Spec.Removal != nil {
+		fate.Held = fate.After
+	}
 	fate.Orphaned, fate.After = orphans(s.state, fate.After), nil
 	s.state.Installations = s.without(name)
 }

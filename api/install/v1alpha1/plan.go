@@ -202,6 +202,10 @@ type PlanWave struct {
 	// +optional
 	Name string `json:"name,omitempty"`
 
+	// manual means that the wave starts only when it is approved.
+	// +optional
+	Manual bool `json:"manual,omitempty"`
+
 	// count is the number of shoots.
 	Count int32 `json:"count"`
 
