@@ -55,8 +55,12 @@ func (c *controller) propose(ctx context.Context, asked *install.Plan) (*proposa
 	}
 	deployments := map[string]resolved{}
 	for _, proposed := range asked.Spec.Deployments {
-		var outcome reconciler.Outcome
-		if deployments[proposed.Name], outcome = c.resolve(ctx, proposed.Name, &proposed.Spec); !outcome.IsDone() {
+		admitted := &install.ControllerDeployment{}
+		outcome := c.admit(ctx, "ControllerDeployment", proposed, admitted)
+		if outcome.IsDone() {
+			deployments[proposed.Name], outcome = c.resolve(ctx, proposed.Name, &admitted.Spec)
+		}
+		if !outcome.IsDone() {
 			return nil, outcome
 		}
 	}
@@ -69,11 +73,10 @@ func (p *proposal) makeOffers(ctx context.Context, asked *install.Plan, deployme
 		registrations[offer.Name()] = offer.Registration
 	}
 	for _, proposed := range asked.Spec.Registrations {
-		registration := &install.ControllerRegistration{ObjectMeta: metav1.ObjectMeta{Name: proposed.Name, CreationTimestamp: metav1.Now()}}
-		if existing := registrations[proposed.Name]; existing != nil {
-			registration = existing.DeepCopy()
+		registration := &install.ControllerRegistration{}
+		if outcome := p.admit(ctx, install.KindControllerRegistration, proposed, registration); !outcome.IsDone() {
+			return outcome
 		}
-		registration.Spec = proposed.Spec
 		registrations[proposed.Name], p.edited[proposed.Name] = registration, true
 	}
 

@@ -1,6 +1,7 @@
 package v1alpha1
 
 import (
+	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/trellis-hub/trellis/api/common"
@@ -11,16 +12,16 @@ type PlanSpec struct {
 	// registrations are added, or replace those of the same name.
 	// +listType=map
 	// +listMapKey=name
-	// +kubebuilder:validation:MaxItems=32
+	// +kubebuilder:validation:MaxItems=256
 	// +optional
-	Registrations []ProposedRegistration `json:"registrations,omitempty"`
+	Registrations []ProposedObject `json:"registrations,omitempty"`
 
 	// deployments are added, or replace those of the same name.
 	// +listType=map
 	// +listMapKey=name
-	// +kubebuilder:validation:MaxItems=32
+	// +kubebuilder:validation:MaxItems=256
 	// +optional
-	Deployments []ProposedDeployment `json:"deployments,omitempty"`
+	Deployments []ProposedObject `json:"deployments,omitempty"`
 
 	// shoots get other labels.
 	// +listType=map
@@ -45,20 +46,14 @@ type PlanSpec struct {
 	TTLSeconds int32 `json:"ttlSeconds,omitempty"`
 }
 
-// ProposedRegistration is a ControllerRegistration as it would be.
-type ProposedRegistration struct {
+// ProposedObject is a ControllerRegistration or ControllerDeployment as it would be.
+type ProposedObject struct {
 	common.Reference `json:",inline"`
 
-	// spec is the whole spec.
-	Spec ControllerRegistrationSpec `json:"spec"`
-}
-
-// ProposedDeployment is a ControllerDeployment as it would be.
-type ProposedDeployment struct {
-	common.Reference `json:",inline"`
-
-	// spec is the whole spec.
-	Spec ControllerDeploymentSpec `json:"spec"`
+	// spec is the whole spec. The hub has it defaulted and validated in a dry run:
+	// repeated here, its kind's rules would be over the API server's budget.
+	// +kubebuilder:validation:Type=object
+	Spec apiextensionsv1.JSON `json:"spec"`
 }
 
 // ProposedShoot is an existing Shoot with the labels that it would have.

@@ -18,6 +18,7 @@ import (
 	fleet "github.com/trellis-hub/trellis/api/fleet/v1alpha1"
 	install "github.com/trellis-hub/trellis/api/install/v1alpha1"
 	"github.com/trellis-hub/trellis/internal/cli/platform"
+	"github.com/trellis-hub/trellis/internal/plan"
 )
 
 // Propose has the platform default and check each manifest in a dry run. It writes only stored charts.
@@ -51,11 +52,11 @@ func (m *Manifests) propose(ctx context.Context, p *platform.Platform, entry man
 	case *install.ControllerRegistration:
 		accepted := &install.ControllerRegistration{}
 		err = dryRun(ctx, p, entry, accepted)
-		spec.Registrations = append(spec.Registrations, install.ProposedRegistration{Reference: name, Spec: accepted.Spec})
+		spec.Registrations = append(spec.Registrations, plan.Proposed(name.Name, accepted.Spec))
 	case *install.ControllerDeployment:
 		accepted := &install.ControllerDeployment{}
 		err = dryRun(ctx, p, entry, accepted)
-		spec.Deployments = append(spec.Deployments, install.ProposedDeployment{Reference: name, Spec: accepted.Spec})
+		spec.Deployments = append(spec.Deployments, plan.Proposed(name.Name, accepted.Spec))
 	case *fleet.Shoot:
 		live, accepted := &fleet.Shoot{}, &fleet.Shoot{}
 		if err = p.Get(ctx, client.ObjectKeyFromObject(object), live); apierrors.IsNotFound(err) {
