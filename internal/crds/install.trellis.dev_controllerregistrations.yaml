@@ -252,10 +252,11 @@ spec:
                     - type: string
                     description: maxUnavailable is for the waves that set none. Without
                       it, they take one shoot and then 25% at a time.
+                    pattern: ^(100|[1-9][0-9]?)%$
                     x-kubernetes-int-or-string: true
                     x-kubernetes-validations:
                     - message: want a number from 1, or a share from 1% to 100%
-                      rule: 'type(self) == int ? self >= 1 : self.matches(''^(100|[1-9][0-9]?)%$'')'
+                      rule: type(self) == string || self >= 1
                   onFailure:
                     description: onFailure is Rollback (the default) or Halt.
                     enum:
@@ -297,10 +298,11 @@ spec:
                           description: maxUnavailable is how many of the wave's shoots
                             may be changing at once. A share is rounded down, to no
                             less than one.
+                          pattern: ^(100|[1-9][0-9]?)%$
                           x-kubernetes-int-or-string: true
                           x-kubernetes-validations:
                           - message: want a number from 1, or a share from 1% to 100%
-                            rule: 'type(self) == int ? self >= 1 : self.matches(''^(100|[1-9][0-9]?)%$'')'
+                            rule: type(self) == string || self >= 1
                         name:
                           description: name of the wave.
                           maxLength: 63
