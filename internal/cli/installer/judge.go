@@ -10,7 +10,6 @@ import (
 	install "github.com/trellis-hub/trellis/api/install/v1alpha1"
 	"github.com/trellis-hub/trellis/internal/cli/display"
 	"github.com/trellis-hub/trellis/internal/cli/state"
-	"github.com/trellis-hub/trellis/internal/rollout"
 )
 
 // outcome is how far the hub has come with an install.
@@ -22,9 +21,6 @@ type outcome struct {
 	// held are the installations whose removal waits for approval, once the rest is Ready.
 	held []*install.ControllerInstallation
 }
-
-// waits are the reasons of a rollout that stands still, which no shoot's row explains.
-var waits = []string{rollout.WaitPaused, rollout.WaitApproval, rollout.WaitHeld, rollout.WaitSoak, rollout.WaitNoSuccess}
 
 // judge takes only the status that describes the objects as they were written.
 func judge(written, live pair, installations []*install.ControllerInstallation) outcome {
@@ -61,7 +57,7 @@ func judge(written, live pair, installations []*install.ControllerInstallation) 
 	case registration.Reason == install.ReasonRemovalHeld:
 		o.state = state.Ready
 		o.held = slices.DeleteFunc(slices.Clone(installations), func(i *install.ControllerInstallation) bool { return i.Spec.Removal == nil })
-	case o.state == state.Failed && len(status.Failures) == 0, slices.Contains(waits, registration.Reason):
+	case o.state == state.Failed && len(status.Failures) == 0, state.IsWait(registration.Reason):
 		o.summary = registration.Cause()
 	}
 	if o.state == state.Progressing && len(installations) < int(status.Shoots.Wanted) && registration.Message != "" && unfinished(o.rows) == "" {

@@ -14,6 +14,7 @@ import (
 	fleet "github.com/trellis-hub/trellis/api/fleet/v1alpha1"
 	install "github.com/trellis-hub/trellis/api/install/v1alpha1"
 	"github.com/trellis-hub/trellis/internal/cli/display"
+	"github.com/trellis-hub/trellis/internal/cli/platform"
 	"github.com/trellis-hub/trellis/internal/cli/state"
 	"github.com/trellis-hub/trellis/internal/demand"
 )
@@ -68,7 +69,7 @@ func (c *Change) reachNotes(ctx context.Context) ([]string, error) {
 	if c.before.registration == nil {
 		return notes, nil
 	}
-	installations, err := listInstallations(ctx, c.platform, c.registration.Name)
+	installations, err := platform.ListInstallations(ctx, c.platform, c.registration.Name)
 	if err != nil {
 		return nil, err
 	}

@@ -49,7 +49,7 @@ func PrepareRemoval(ctx context.Context, p *platform.Platform, name string) (*Re
 	if found.registration == nil && (found.deployment == nil || len(r.SharedWith) > 0) {
 		return nil, fmt.Errorf("there is no install called %q: `trellis status` lists them", name)
 	}
-	installations, err := listInstallations(ctx, p, name)
+	installations, err := platform.ListInstallations(ctx, p, name)
 	if err != nil {
 		return nil, err
 	}
@@ -132,7 +132,7 @@ func (r *Removal) Wait(ctx context.Context, progress *display.Progress) error {
 	m := mirror.New(r.platform.Watcher)
 	deployments := mirror.Add(m, &install.ControllerDeployment{}, &install.ControllerDeploymentList{}, mirror.Named(client.ObjectKey{Name: r.name}))
 	registrations := mirror.Add(m, &install.ControllerRegistration{}, &install.ControllerRegistrationList{}, mirror.Named(client.ObjectKey{Name: r.name}))
-	installations := mirror.Add(m, &install.ControllerInstallation{}, &install.ControllerInstallationList{}, installationsOf(r.name))
+	installations := mirror.Add(m, &install.ControllerInstallation{}, &install.ControllerInstallationList{}, platform.InstallationsOf(r.name))
 
 	var rows []display.Row
 	hubSeen := false
@@ -141,7 +141,7 @@ func (r *Removal) Wait(ctx context.Context, progress *display.Progress) error {
 		gone := (registration == nil || registration.DeletionTimestamp == nil) && (deployment == nil || deployment.DeletionTimestamp == nil)
 		var left []*install.ControllerInstallation
 		if !gone {
-			left = fromRegistration(installations.List())
+			left = platform.FromRegistration(installations.List())
 		}
 		rows = r.rows(left)
 		progress.Show(display.Count(len(left), "release")+" left", rows)

@@ -9,6 +9,7 @@ import (
 
 	install "github.com/trellis-hub/trellis/api/install/v1alpha1"
 	"github.com/trellis-hub/trellis/internal/cli/display"
+	"github.com/trellis-hub/trellis/internal/cli/platform"
 	"github.com/trellis-hub/trellis/internal/cli/state"
 	"github.com/trellis-hub/trellis/internal/mirror"
 )
@@ -20,13 +21,13 @@ func (c *Change) Wait(ctx context.Context, progress *display.Progress) ([]client
 	m := mirror.New(c.platform.Watcher)
 	deployments := mirror.Add(m, &install.ControllerDeployment{}, &install.ControllerDeploymentList{}, mirror.Named(client.ObjectKey{Name: name}))
 	registrations := mirror.Add(m, &install.ControllerRegistration{}, &install.ControllerRegistrationList{}, mirror.Named(client.ObjectKey{Name: name}))
-	installations := mirror.Add(m, &install.ControllerInstallation{}, &install.ControllerInstallationList{}, installationsOf(name))
+	installations := mirror.Add(m, &install.ControllerInstallation{}, &install.ControllerInstallationList{}, platform.InstallationsOf(name))
 
 	var live pair
 	last := outcome{state: state.Pending}
 	err := m.Until(ctx, func() (bool, error) {
 		live = pair{deployments.One(), registrations.One()}
-		last = judge(c.after, live, fromRegistration(installations.List()))
+		last = judge(c.after, live, platform.FromRegistration(installations.List()))
 		if last.state != state.Failed || len(last.rows) > 0 {
 			progress.Show(last.summary, last.rows)
 		}

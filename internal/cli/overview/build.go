@@ -5,7 +5,6 @@ import (
 	"context"
 	"slices"
 
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -89,10 +88,11 @@ func (o *Overview) addShoot(shoot *fleet.Shoot) {
 
 // addInstall takes a nil deployment if there is none.
 func (o *Overview) addInstall(r *install.ControllerRegistration, d *install.ControllerDeployment, installations []*install.ControllerInstallation, shown map[string]bool) {
-	verdict, fromShoots := installVerdict(r, d)
+	verdict, fromShoots := state.OfInstall(r, d)
 	entry := Install{
 		Name: r.Name, Ready: verdict.State == state.Ready, Verdict: verdict,
 		Policy: r.Spec.Deployment.Policy, Selector: state.SelectorText(r.Spec.Deployment.ShootSelector), Shoots: r.Status.Shoots, Releases: []Release{},
+		Rollout: r.Status.Rollout, RolloutPaused: common.HasFlag(r, install.AnnotationRolloutPaused),
 	}
 	var revision *common.Reference
 	if d != nil {
@@ -102,8 +102,12 @@ func (o *Overview) addInstall(r *install.ControllerRegistration, d *install.Cont
 	var problems []Problem
 	for _, in := range installations {
 		release := describeRelease(in, revision)
+		if release.State == state.Pending && isLeftBehind(in, r, revision) {
+			// The install's own line says why, once for all such shoots.
+			release.Verdict, fromShoots = behind(in), false
+		}
 		entry.Releases = append(entry.Releases, release)
-		if !release.Ready {
+		if !release.Ready && release.Reason != reasonNotUpdated {
 			problems = append(problems, Problem{Install: r.Name, Shoot: release.Shoot, Verdict: release.Verdict, WantedVersion: release.WantedVersion, RunningVersion: release.RunningVersion})
 		}
 	}
@@ -126,22 +130,19 @@ func (o *Overview) addInstall(r *install.ControllerRegistration, d *install.Cont
 	o.Installs = append(o.Installs, entry)
 }
 
-// installVerdict also says whether the verdict only sums up those of the shoots.
-func installVerdict(r *install.ControllerRegistration, d *install.ControllerDeployment) (verdict state.Verdict, fromShoots bool) {
-	verdict = state.Of(r)
-	if verdict.State == state.Paused || verdict.State == state.Deleting {
-		return verdict, false
+const reasonNotUpdated = "NotUpdated"
+
+// isLeftBehind reports whether the hub has begun to roll a revision out, and this installation does not have it.
+func isLeftBehind(in *install.ControllerInstallation, r *install.ControllerRegistration, revision *common.Reference) bool {
+	return r.Status.Rollout != nil && state.Same(r.Status.RevisionRef, revision) && !state.Same(in.Spec.RevisionRef, revision)
+}
+
+// behind keeps what is wrong with the revision that such an installation has.
+func behind(in *install.ControllerInstallation) state.Verdict {
+	if own := state.Of(in); in.Spec.RevisionRef != nil && (own.State == state.Failed || own.State == state.Progressing) {
+		return own
 	}
-	if d == nil {
-		return state.Verdict{State: state.Failed, Reason: string(metav1.StatusReasonNotFound), Message: "its ControllerDeployment " + r.Spec.Deployment.DeploymentRef.Name + " does not exist"}, false
-	}
-	if own := state.Of(d); own.State != state.Ready {
-		return own, false
-	}
-	if verdict.State == state.Ready && !state.Same(r.Status.RevisionRef, d.Status.RevisionRef) {
-		return state.Verdict{State: state.Pending}, false
-	}
-	return verdict, verdict.State != state.Pending
+	return state.Verdict{State: state.Pending, Reason: reasonNotUpdated, Message: "the rollout has not reached it, or has taken it back"}
 }
 
 func describeRelease(in *install.ControllerInstallation, revision *common.Reference) Release {

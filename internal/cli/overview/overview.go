@@ -39,6 +39,10 @@ type Install struct {
 	Selector string `json:"selector"`
 	// Shoots counts over the whole fleet.
 	Shoots install.ShootCounts `json:"shoots"`
+	// Rollout is absent before the first run.
+	Rollout *install.RolloutProgress `json:"rollout,omitempty"`
+	// RolloutPaused is true between `trellis rollout pause` and `resume`.
+	RolloutPaused bool `json:"rolloutPaused"`
 	// Releases are those on the shoots shown.
 	Releases []Release `json:"releases"`
 }

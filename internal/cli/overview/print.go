@@ -38,7 +38,7 @@ func (o *Overview) Print(out io.Writer, namespace, noShoots string) {
 			if i.Chart != nil {
 				chart, version = i.Chart.Name, i.Chart.Version
 			}
-			rows = append(rows, []string{i.Name, string(i.State), chart, version, fmt.Sprintf("%d/%d", i.Shoots.Ready, i.Shoots.Wanted), i.reach()})
+			rows = append(rows, []string{i.Name, i.stateText(), chart, version, fmt.Sprintf("%d/%d", i.Shoots.Ready, i.Shoots.Wanted), i.reach()})
 		}
 		display.Table(out, rows)
 	}
@@ -50,6 +50,17 @@ func (o *Overview) Print(out io.Writer, namespace, noShoots string) {
 	for _, p := range o.Problems {
 		display.Say(out, "  %s", p.describe(short(p.Shoot)))
 	}
+}
+
+// stateText adds what the state leaves out about the rollout.
+func (i *Install) stateText() string {
+	switch {
+	case i.State == state.Failed && i.Rollout != nil && i.Reason == string(i.Rollout.Phase):
+		return fmt.Sprintf("%s (%s)", i.State, i.Reason)
+	case i.RolloutPaused && i.State != state.Paused:
+		return string(i.State) + " (rollout paused)"
+	}
+	return string(i.State)
 }
 
 // reach says which shoots get an install.

@@ -1,17 +1,49 @@
 package state
 
 import (
+	"slices"
 	"strconv"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	install "github.com/trellis-hub/trellis/api/install/v1alpha1"
 	"github.com/trellis-hub/trellis/internal/rollout"
 )
 
-// OfRegistration is Of with the states of a rollout.
-func OfRegistration(r *install.ControllerRegistration) Verdict {
+// ReasonShootsFailed is the reason of a registration that only failed shoots keep from being ready.
+const ReasonShootsFailed = "ShootsFailed"
+
+// runResults are the reasons of a stalled registration that hold for one revision only.
+var runResults = []string{string(install.PhaseHalted), string(install.PhaseRolledBack), string(install.PhaseUndone), "RollbackHalted", ReasonShootsFailed, install.ReasonDeploymentInvalid}
+
+// OfInstall judges a registration with its deployment, which is nil if there is none.
+// It also says whether the verdict only sums up those of the shoots.
+func OfInstall(r *install.ControllerRegistration, d *install.ControllerDeployment) (verdict Verdict, fromShoots bool) {
+	if verdict = Of(r); verdict.State == Paused || verdict.State == Deleting {
+		return verdict, false
+	}
+	if d == nil {
+		return Verdict{State: Failed, Reason: string(metav1.StatusReasonNotFound), Message: "its ControllerDeployment " + r.Spec.Deployment.DeploymentRef.Name + " does not exist"}, false
+	}
+	if own := Of(d); own.State != Ready {
+		return own, false
+	}
+	verdict = ofRegistration(r)
+	if settled := verdict.State == Ready || verdict.State == Held || slices.Contains(runResults, verdict.Reason); settled && !Same(r.Status.RevisionRef, d.Status.RevisionRef) {
+		return Verdict{State: Pending}, false
+	}
+	return verdict, verdict.State != Pending && !IsStopped(r) && !IsWait(verdict.Reason)
+}
+
+// IsWait reports whether a reason is that of a rollout that stands still, which no shoot's status explains.
+func IsWait(reason string) bool {
+	return slices.Contains([]string{rollout.WaitPaused, rollout.WaitApproval, rollout.WaitHeld, rollout.WaitSoak, rollout.WaitNoSuccess}, reason)
+}
+
+// ofRegistration is Of with the states of a rollout.
+func ofRegistration(r *install.ControllerRegistration) Verdict {
 	verdict := Of(r)
 	switch {
-	case verdict.State == Paused || verdict.State == Deleting:
 	case HasUnseenRequest(r):
 		return Verdict{State: Pending}
 	case verdict.Reason == install.ReasonRemovalHeld:

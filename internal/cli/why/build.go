@@ -2,7 +2,9 @@ package why
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
+	"strings"
 
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -10,6 +12,7 @@ import (
 	install "github.com/trellis-hub/trellis/api/install/v1alpha1"
 	"github.com/trellis-hub/trellis/internal/cli/state"
 	"github.com/trellis-hub/trellis/internal/demand"
+	"github.com/trellis-hub/trellis/internal/rollout"
 )
 
 // Explain describes a shoot that exists.
@@ -61,11 +64,28 @@ func describe(in *install.ControllerInstallation, decision *demand.Decision, off
 	isIt := func(other *install.ControllerInstallation) bool { return other.Name == in.Name }
 	switch want := decision.Wants[in.Spec.Source.Name]; {
 	case want != nil:
-		entry.Fault = causeOf(want.Obstacle)
+		entry.Fault, entry.Rollout = causeOf(want.Obstacle), rolloutOf(in, want.Offer)
 	case entry.Hold == nil && in.DeletionTimestamp == nil && !slices.ContainsFunc(slices.Concat(decision.Update, decision.Delete), isIt):
 		entry.Hold = whyFrozen(in.Spec.Source.Name, offers)
 	}
 	return entry
+}
+
+// rolloutOf is nil where the rollout keeps nothing from an installation.
+func rolloutOf(in *install.ControllerInstallation, offer *demand.Offer) *Cause {
+	r := offer.Registration
+	verdict, _ := state.OfInstall(r, offer.Deployment)
+	switch run := r.Status.Rollout; {
+	case run == nil || verdict.State == state.Pending:
+		return nil
+	case state.HasStopped(run.Phase):
+		return &Cause{string(run.Phase), fmt.Sprintf("run %d is %s: %s", run.Run, run.Phase, verdict.Cause())}
+	case common.HasFlag(r, install.AnnotationRolloutPaused):
+		return &Cause{rollout.WaitPaused, "it is paused until `trellis rollout resume " + r.Name + "`"}
+	case !state.Same(in.Spec.RevisionRef, r.Status.RevisionRef):
+		return &Cause{"NotUpdated", strings.TrimSuffix(fmt.Sprintf("run %d has not reached this shoot: %s", run.Run, verdict.Cause()), ": ")}
+	}
+	return nil
 }
 
 // whyFrozen is for an installation that nothing wants, and that the hub leaves alone all the same.

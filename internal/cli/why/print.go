@@ -63,9 +63,9 @@ func (i *Installation) lines() []string {
 	if i.RunningVersion != "" {
 		subject += " " + i.RunningVersion
 	}
-	if verdict.State == state.Deleting && i.Hold != nil {
+	if (verdict.State == state.Deleting || verdict.State == state.Held) && i.Hold != nil {
 		// The hold says it better.
-		verdict = state.Verdict{State: state.Deleting}
+		verdict = state.Verdict{State: verdict.State}
 	}
 	lines := []string{fmt.Sprintf("%s (release %s): %s", subject, i.Release, verdict)}
 	for _, reason := range i.Reasons {
@@ -79,6 +79,7 @@ func (i *Installation) lines() []string {
 		}
 	}
 	add("problem:  ", i.Fault)
+	add("rollout:  ", i.Rollout)
 	add("held:     ", i.Hold)
 	add("required: ", i.Required)
 	return lines

@@ -31,6 +31,8 @@ type Installation struct {
 	Hold *Cause `json:"hold,omitempty"`
 	// Fault is wrong with one that is.
 	Fault *Cause `json:"fault,omitempty"`
+	// Rollout says why a wanted one lacks the deployment's revision, or that its rollout has stopped or is paused.
+	Rollout *Cause `json:"rollout,omitempty"`
 	// Required is the condition of that name, while it is true.
 	Required *Cause `json:"required,omitempty"`
 }
