@@ -65,7 +65,7 @@ func demandAlwaysDeleted(m *market) {
 	m.awaitCounts("gone", install.ShootCounts{Wanted: 1, Ready: 1})
 
 	unpin := m.pin(m.slot("shoot-1", "gone"))
-	harness.Check(t, m.Platform.Delete(t.Context(), m.registration("gone")))
+	deleteApproved(t, m.Fleet, "gone")
 	m.one.AwaitGone(t, m.config("gone"))
 	m.patch("shoot-2", "metadata: {labels: {gone: in}}")
 	m.AwaitReady(t, m.slot("shoot-2", "witness"))

@@ -114,15 +114,18 @@ func TestDemandEvents(t *testing.T) {
 	m.wakes("ControllerInstallation, deleted", bystanders, func(m *market) {
 		m.offer("infra", listing{serves: []string{"Infrastructure/infra"}})
 		m.patch("shoot-1", "spec: {provider: {type: infra}}")
-		installation := m.slot("shoot-1", "infra")
+		installation, config := m.slot("shoot-1", "infra"), m.config("infra")
 		m.AwaitReady(m.t, installation)
+		m.wantStaying(m.one, config)
 		unpin := m.pin(installation)
 		harness.Check(m.t, m.Platform.Delete(m.t.Context(), installation))
 		m.awaitObstacle("shoot-1", "Removing")
-		m.one.AwaitGone(m.t, m.config("infra"))
 		unpin()
 		m.awaitSuccessor(m.Platform, installation)
 		m.AwaitReady(m.t, installation)
+		// A deletion by hand uninstalls nothing.
+		m.wantStaying(m.one, config)
+		m.wantRevisions(m.one, "infra", 1)
 	})
 	m.wakes("BackupBucket", bystanders, func(m *market) {
 		m.awaitServed("b")

@@ -57,6 +57,7 @@ type listing struct {
 	// always, if set, has the labels of a registration with that policy; selector has those of one on demand.
 	always, selector string
 	helm, spec       string
+	rollout          string
 }
 
 // newMarket stores the chart through an install, called name, that selects no shoot.
@@ -122,14 +123,23 @@ spec:
   resources: [%[2]s]
   dependsOn: [%[3]s]
   deployment: {deploymentRef: {name: %[1]s}, policy: %[4]s, shootSelector: {matchLabels: {%[5]s}}}
-`, name, strings.Join(resources, ", "), dependsOn, policy, cmp.Or(l.always, l.selector))
+  rollout: {%[6]s}
+`, name, strings.Join(resources, ", "), dependsOn, policy, cmp.Or(l.always, l.selector), l.rollout)
 }
 
-// withdraw deletes registrations, and waits until they are gone.
+// deleteApproved deletes a registration, with the approval that lets its releases go.
+func deleteApproved(t *testing.T, f *harness.Fleet, name string) {
+	t.Helper()
+	registration := harness.Named[install.ControllerRegistration]("", name)
+	f.Platform.Annotate(t, registration, install.AnnotationApproveRemoval, install.ApproveDeletion)
+	harness.Check(t, f.Platform.Delete(t.Context(), registration))
+}
+
+// withdraw deletes registrations with their releases, and waits until they are gone.
 func (m *market) withdraw(names ...string) {
 	m.t.Helper()
 	for _, name := range names {
-		harness.Check(m.t, m.Platform.Delete(m.t.Context(), m.registration(name)))
+		deleteApproved(m.t, m.Fleet, name)
 	}
 	for _, name := range names {
 		m.Platform.AwaitGone(m.t, m.registration(name))

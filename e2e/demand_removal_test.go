@@ -75,7 +75,7 @@ func demandForeignObject(m *market) {
 	harness.Eventually(t, func() error { return m.one.Create(t.Context(), unrelated) })
 	harness.Check(t, m.one.Create(t.Context(), foreign))
 
-	harness.Check(t, m.Platform.Delete(t.Context(), m.registration("logs")))
+	deleteApproved(t, m.Fleet, "logs")
 	m.awaitReasons(installation)
 	harness.Contains(t, m.Await(t, installation, install.ConditionRequired, metav1.ConditionTrue, "ObjectsExist").Message, "holds Extension by-hand, which")
 	m.why("shoot-1", "logs 1.0.0 (release logs/logs): Deleting", "held:     the shoot holds Extension by-hand")
@@ -129,7 +129,7 @@ func demandUnreachable(m *market) {
 
 	// The last listing was empty, but it is not fresh.
 	cluster.Stop()
-	harness.Check(t, m.Platform.Delete(t.Context(), m.registration("far")))
+	deleteApproved(t, m.Fleet, "far")
 	m.awaitReasons(installation)
 	m.Await(t, installation, install.ConditionRequired, metav1.ConditionTrue, "Unknown")
 	m.why("shoot-2", "cannot be asked")

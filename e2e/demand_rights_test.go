@@ -31,7 +31,7 @@ func TestDemandRights(t *testing.T) {
 	var request *fleet.AccessRequest
 
 	m.run("the chart installs with them", func(m *market) {
-		m.offer(name, listing{always: "name: shoot-1", spec: marketRights(name, "configmaps")})
+		m.offer(name, listing{always: "name: shoot-1", rollout: "onFailure: Halt", spec: marketRights(name, "configmaps")})
 		m.AwaitReady(m.t, installation)
 		m.wantRevisions(m.one, name, 1)
 		requests := &fleet.AccessRequestList{}

@@ -189,6 +189,7 @@ func (s deliveryScene) autoEnabled(t *testing.T) {
 	s.setExtensions(t, "shoot-1", disabled)
 	s.Shoots[0].AwaitGone(t, object)
 	s.awaitNoInstallations(t, "shoot-1")
-	s.discard(t, harness.Named[install.ControllerRegistration]("", "auto"))
+	deleteApproved(t, s.Fleet, "auto")
+	s.Platform.AwaitGone(t, harness.Named[install.ControllerRegistration]("", "auto"))
 	checkNotInShoot(t, s.Shoots[1], object)
 }

@@ -73,6 +73,7 @@ data:
 	a.install(a.chart("1.0.0", more))
 	a.awaitData(a.shoot, "seen", map[string]string{"version": server.GitVersion, "own": "true", "later": "false"})
 
+	a.haltOnFailure()
 	more["templates/later.yaml"] = customTemplate("Later", "field")
 	a.try(a.chart("2.0.0", more)).MustFail(t, "Later", "install its CRD")
 	a.shoot.ApplyYAML(t, a.expand(crdTemplate("Later", "field"))).Must(t)

@@ -166,6 +166,7 @@ func TestDriftIsRepairedBehindAFailedPreUpgradeHook(t *testing.T) {
 	const named = "named=${resources.api.token}"
 	a.install(a.chart("1.0.0", more), "--set", named)
 
+	a.haltOnFailure()
 	more["templates/hook.yaml"] = hookTemplate("pre-upgrade", "run:broken", "")
 	a.submit(a.chart("2.0.0", more), "--set", named).Must(t)
 	a.AwaitNotReady(t, a.installation(a.shoot), "HookFailed")

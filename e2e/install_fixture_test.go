@@ -102,6 +102,12 @@ func (a *addon) patchDeployment(spec string) {
 	a.Platform.Kubectl(a.t, "patch", "controllerdeployment", a.name, "--type=merge", "-p", a.expand("spec: "+spec)).Must(a.t)
 }
 
+// haltOnFailure leaves a failed upgrade where it is, instead of rolling it back. It needs the registration, and outlasts further installs.
+func (a *addon) haltOnFailure() {
+	a.t.Helper()
+	a.Platform.Kubectl(a.t, "patch", "controllerregistration", a.name, "--type=merge", "-p", "spec: {rollout: {onFailure: Halt}}").Must(a.t)
+}
+
 // awaitRollout waits until all selected shoots run the deployment as it is now.
 func (a *addon) awaitRollout() {
 	a.t.Helper()

@@ -126,6 +126,7 @@ func TestInstallStopsAtAFailingHook(t *testing.T) {
 	a := sharedAddon(t, "bad-hook")
 	hooks := chartTree{"templates/hook.yaml": hookTemplate("pre-upgrade", "{{ .Values.image }}", "")}
 	a.install(a.chart("1.0.0", hooks), "--set", "image=run:1")
+	a.haltOnFailure()
 	a.try(a.chart("2.0.0", hooks), "--set", "image=run:broken").MustFail(t, "shoot-1", "Job bad-hook/pre-upgrade", "run:broken")
 	a.AwaitNotReady(t, a.installation(a.shoot), "HookFailed")
 	a.awaitData(a.shoot, a.name, map[string]string{"version": "1.0.0"})

@@ -77,6 +77,7 @@ func TestInstallSurvivesABadEdit(t *testing.T) {
 	repository.Push(a.name, "2.0.0", []byte("not an archive"))
 	repository.Push(a.name, "3.0.0", chartstest.Archive(t, a.files("3.0.0", chartTree{"templates/a.yaml": "{{ if }}"})))
 	repository.Push(a.name, "3.1.0", chartstest.Archive(t, a.files("3.1.0", chartTree{"templates/a.yaml": "{{ .Values.no.such }}"})))
+	repository.Push(a.name, "3.2.0", chartstest.Archive(t, a.files("3.2.0", chartTree{"templates/a.yaml": "{{ .Values.no.such }}"})))
 	a.install(repository.URL(a.name), "--version", "1.0.0")
 	before := a.writes(a.shoot)
 	passes := 0
@@ -96,7 +97,7 @@ func TestInstallSurvivesABadEdit(t *testing.T) {
 		{`{chart: {version: 2.0.0}}`, "DeploymentInvalid", []string{"ControllerDeployment bad-edit", "spec.helm.chart"}},
 		{`{chart: {version: 9.0.0}}`, "DeploymentInvalid", []string{"spec.helm.chart", "9.0.0"}},
 		{`{chart: {version: 3.0.0}}`, "DeploymentInvalid", []string{"spec.helm.chart", "templates/a.yaml"}},
-		{`{chart: {version: 3.1.0}}`, "ShootsFailed", []string{"shoot-1", "templates/a.yaml", ".Values.no.such"}},
+		{`{chart: {version: 3.1.0}}`, "RolledBack", []string{"shoot-1", "templates/a.yaml", ".Values.no.such"}},
 		{`{chart: {secretRef: {name: none}, version: 4.0.0}}`, "DeploymentInvalid", []string{"spec.helm.chart.secretRef", "none"}},
 		{`{values: {a: "${resources.none.key}"}, namespace: elsewhere}`, "DeploymentInvalid", []string{"spec.helm.values", "none"}},
 		{`{overrides: [{shootSelector: {matchLabels: {a: "not valid"}}, values: {}}]}`, "DeploymentInvalid", []string{"spec.helm.overrides[0].shootSelector"}},
@@ -107,6 +108,14 @@ func TestInstallSurvivesABadEdit(t *testing.T) {
 		a.patchDeployment(`{helm: {chart: {version: 1.0.0, secretRef: null}, values: null, overrides: null, namespace: null}}`)
 		a.awaitRollout()
 	}
+
+	// Without a rollback, the release is looked after while its upgrade goes on failing.
+	a.haltOnFailure()
+	a.patchDeployment(`{helm: {chart: {version: 3.2.0}}}`)
+	harness.Contains(t, a.AwaitNotReady(t, a.registration(), "Halted").Message, "shoot-1", "templates/a.yaml", ".Values.no.such")
+	wantNoChange()
+	a.patchDeployment(`{helm: {chart: {version: 1.0.0}}}`)
+	a.awaitRollout()
 
 	deployment := a.deployment()
 	a.Platform.Edit(t, deployment, func() {

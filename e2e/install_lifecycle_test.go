@@ -40,6 +40,7 @@ func TestInstallReportsConditionsAndVersions(t *testing.T) {
 	workload := chartTree{"templates/app.yaml": workloadTemplate}
 	a.install(a.chart("1.0.0", workload))
 	want("Ready", "Valid Installed Healthy Ready 1.0.0 1.0.0")
+	a.haltOnFailure()
 
 	a.try(a.chart("2.0.0", chartTree{"templates/app.yaml": `{{ required "set a domain" .Values.domain }}`})).MustFail(t, "templates/app.yaml", "set a domain")
 	want("RenderFailed", "Healthy Stalled 2.0.0 1.0.0")
@@ -85,7 +86,11 @@ func TestInstallFollowsItsSelector(t *testing.T) {
 	a.install(chart)
 	want("1 deployed", "1 deployed", "")
 	a.selector = "region=eu"
-	a.install(chart)
+	a.submit(chart).Must(t)
+	a.AwaitNotReady(t, a.registration(), install.ReasonRemovalHeld)
+	want("1 deployed", "1 deployed", "1 deployed")
+	a.MustTrellis(t, "rollout", "approve", a.name, "--yes")
+	a.awaitRollout()
 	want("1 deployed", "", "1 deployed")
 	wantRevisions(1)
 
@@ -120,6 +125,8 @@ func TestInstallPauses(t *testing.T) {
 	a.kubectl("patch", "configmap", a.name, "-p", `{"data":{"version":"drifted"}}`)
 	a.patchDeployment(`{helm: {values: {message: new}}}`)
 	a.awaitMessage(witness, "new")
+	// The rollout passes a paused installation by, so it takes another edit to leave it behind its spec.
+	a.Platform.Kubectl(t, "patch", "controllerregistration", a.name, "--type=merge", "-p", "spec: {resources: [{kind: Network, type: paused}]}").Must(t)
 	a.AwaitNotReady(t, installation, "Paused")
 	if writes := a.writes(paused)[len(before):]; len(writes) > 0 {
 		t.Errorf("during the pause the hub wrote %v", writes)

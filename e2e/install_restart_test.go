@@ -118,7 +118,11 @@ func testShootInputs(a *addon) {
 	a.Platform.Annotate(t, shoot, common.AnnotationPaused, "true")
 	a.Await(t, shoot, common.ConditionPaused, metav1.ConditionTrue, "")
 	patch(`{"metadata":{"labels":{"tier":"silver"}}}`)
-	a.AwaitNotReady(t, a.installation(a.shoot), "ShootPaused")
+	harness.Contains(t, a.AwaitNotReady(t, a.registration(), "Progressing").Message, "shoot-1", "paused")
+	// The rollout passes a paused shoot by, so it takes another edit to leave the installation behind its spec.
+	installation := a.installation(a.shoot)
+	a.Platform.Edit(t, installation, func() { installation.Spec.DeletionPolicy = fleet.DeletionPolicyOrphan })
+	a.AwaitNotReady(t, installation, "ShootPaused")
 	a.wantHistory(a.shoot, "1 deployed")
 	a.Platform.Annotate(t, shoot, common.AnnotationPaused, "")
 	a.awaitData(a.shoot, "shown", map[string]string{"values": `{"tier":"silver","zones":["a",2]}`})

@@ -76,6 +76,7 @@ func TestInstallMasksSecrets(t *testing.T) {
 	const token = "s3cr3t'T0ken"
 	a.hubSecret(a.name, map[string]string{"token": token})
 	a.install(a.chart("1.0.0", nil))
+	a.haltOnFailure()
 	a.patchDeployment(`{` + addonResources + `}`)
 
 	for _, row := range []struct {

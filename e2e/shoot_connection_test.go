@@ -13,6 +13,7 @@ import (
 
 	"github.com/trellis-hub/trellis/api/common"
 	fleet "github.com/trellis-hub/trellis/api/fleet/v1alpha1"
+	install "github.com/trellis-hub/trellis/api/install/v1alpha1"
 	"github.com/trellis-hub/trellis/e2e/harness"
 )
 
@@ -83,8 +84,7 @@ func TestShootConnections(t *testing.T) {
 		f.Platform.Annotate(t, direct, common.AnnotationPaused, "true")
 		f.Await(t, direct, common.ConditionPaused, metav1.ConditionTrue, "")
 		f.MustTrellis(t, "install", "web", exampleChartPath, "-l", "name=direct", "--set", "message=paused")
-		installation := &installationsOfShoot(t, f, direct)[0]
-		f.AwaitNotReady(t, installation, "")
+		harness.Contains(t, f.AwaitNotReady(t, harness.Named[install.ControllerRegistration]("", "web"), "NoHealthySuccess").Message, "paused")
 		harness.Check(t, f.Platform.Delete(t.Context(), direct))
 		f.AwaitNotReady(t, direct, "Paused")
 		page := harness.Named[corev1.ConfigMap]("web", "web")
