@@ -78,7 +78,11 @@ func (p *proposal) classifyWanted(ctx context.Context, shoot *fleet.Shoot, s *st
 		s.Change.Action = install.ReleaseInstall
 	}
 	if fate.Obstacle != nil {
-		s.Entry = *s.ending(install.VerdictFails, fate.Obstacle.Message)
+		verdict := install.VerdictFails
+		if fate.Obstacle.Passing {
+			verdict = install.VerdictUnknown
+		}
+		s.Entry = *s.ending(verdict, fate.Obstacle.Message)
 		return s, nil
 	}
 	chart := offer.Revision.Spec.Helm.Chart

@@ -163,7 +163,7 @@ func (v *view) isNoise(at path, value any, object *unstructured.Unstructured) bo
 // show returns a leaf, or what stands in for it.
 func (v *view) show(at path, value any, isAfter bool) any {
 	old, existed := v.before[at]
-	changed := existed && !reflect.DeepEqual(old, v.after[at])
+	changed := existed && v.After != nil && !reflect.DeepEqual(old, v.after[at])
 	if isAfter && (changed || !existed) && v.differs(v.again, at) {
 		v.random = true
 		return "(random)"
