@@ -75,6 +75,7 @@ func TestFleet(t *testing.T) {
 		s.expect(0, "uninstall hello --yes --wait", "default/eu: Removed")
 		s.expect(1, "uninstall hello --yes", "no install called")
 	})
+	step("rollout", testRollout(platform))
 	step("dry runs can be applied", func(t *testing.T, s session) {
 		for _, line := range []string{"install gitops " + hello + " --set replicas=2", "access eu --cluster-role view --ttl 1h"} {
 			objects, _ := s.run(0, line+" --dry-run -o yaml")
@@ -123,15 +124,15 @@ func testInstall(t *testing.T, s session) {
 	install := "install hello " + hello + " --wait --timeout 2m "
 	s.expect(0, install, "from env=none to every shoot", "default/eu: Ready", "1 of 1 shoot ready")
 	s.expect(1, install+"--set image.tag=broken", "hello failed", "\n  default/eu: ")
-	s.expect(0, "status", "hello on eu: Failed")
+	s.expect(0, "status", "hello on eu: Failed", "Failed (RolledBack)")
 	s.expect(0, install+"--set message=${shoot.name}", "hello updated", "hello is ready")
 	s.expect(1, "install rival "+hello+" --release-name hello --release-namespace hello --wait --timeout 2m", "rival failed", "default/eu: ")
 	s.expect(0, "uninstall rival --yes --wait", "no release")
-	s.expect(0, install+"--release-name other --dry-run", "uninstalls 1 release", "would be updated")
+	s.expect(0, install+"--release-name other --dry-run", "leaves 1 release unwanted", "keep running until approved", "would be updated")
 
 	var status overview.Overview
 	s.decode("status -A -o json", &status)
-	if !status.Ready || len(status.Installs) != 1 || len(status.Installs[0].Releases) != 1 || status.Installs[0].Releases[0].HelmRevision != 3 {
+	if !status.Ready || len(status.Installs) != 1 || len(status.Installs[0].Releases) != 1 || status.Installs[0].Releases[0].HelmRevision != 4 {
 		t.Errorf("the status is %+v", status)
 	}
 }

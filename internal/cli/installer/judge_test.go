@@ -9,6 +9,7 @@ import (
 	"github.com/trellis-hub/trellis/api/common"
 	install "github.com/trellis-hub/trellis/api/install/v1alpha1"
 	"github.com/trellis-hub/trellis/internal/cli/state"
+	"github.com/trellis-hub/trellis/internal/rollout"
 )
 
 func ready(generation int64) common.Status {
@@ -40,6 +41,12 @@ func finished() world {
 			Status:     install.ControllerInstallationStatus{Status: ready(2)},
 		},
 	}
+}
+
+func (w *world) rolledBack() {
+	w.r.Status.Status, w.r.Status.Rollout = stalled(2, "run rollout retry"), &install.RolloutProgress{Run: 2, Phase: install.PhaseRolledBack}
+	w.r.Status.Failures = []install.ShootFailure{{Shoot: "default/us", Message: "no image"}, {Shoot: "default/ap", Message: "taken"}}
+	w.i.Spec.RevisionRef = &common.Reference{Name: "old"}
 }
 
 func TestJudge(t *testing.T) {
@@ -82,6 +89,27 @@ func TestJudge(t *testing.T) {
 			w.r.Status.Conditions[0].Status, w.i.Spec.Source.Kind = metav1.ConditionFalse, install.KindControllerRegistration
 			w.i.Status.Conditions = append(w.i.Status.Conditions, metav1.Condition{Type: install.ConditionRequired, Status: metav1.ConditionTrue, ObservedGeneration: 2, Message: "holds x"})
 		}, state.Progressing, "holds x"},
+		{"a rollback is still progress", func(w *world) {
+			w.rolledBack()
+			w.r.Status.Conditions = []metav1.Condition{{Type: common.ConditionReady, Status: metav1.ConditionFalse, ObservedGeneration: 2, Reason: install.ReasonRollingBack, Message: "going back"}}
+		}, state.Progressing, "going back"},
+		{"the failure that ended a run comes first", (*world).rolledBack, state.Failed, "rollout retry\n  default/us: no image\n  default/ap: taken"},
+		{"the hub has yet to see a retry", func(w *world) {
+			w.rolledBack()
+			w.r.Annotations = map[string]string{install.AnnotationRetry: "2"}
+		}, state.Progressing, "waiting"},
+		{"an earlier run's retry is spent", func(w *world) {
+			w.rolledBack()
+			w.r.Annotations = map[string]string{install.AnnotationRetry: "1"}
+		}, state.Failed, "no image"},
+		{"held removals are no failure", func(w *world) {
+			w.r.Status.Status, w.i.Spec.Removal, w.i.Spec.Reasons = stalled(2, "held"), &install.Removal{Because: "a typo", Token: "t"}, []install.Reason{{}}
+			w.r.Status.Conditions[1].Reason = install.ReasonRemovalHeld
+		}, state.Ready, "a typo"},
+		{"no shoot's row tells of a soak", func(w *world) {
+			w.r.Status.Conditions[0] = metav1.Condition{Type: common.ConditionReady, Status: metav1.ConditionFalse, ObservedGeneration: 2, Reason: rollout.WaitSoak, Message: "soaks until noon"}
+			w.i.Spec.RevisionRef = old
+		}, state.Progressing, "soaks until noon"},
 		{"it was uninstalled", func(w *world) { w.r = nil }, state.Failed, "deleted"},
 	} {
 		written, live := finished(), finished()

@@ -45,6 +45,7 @@ func TestNewNamesTheFault(t *testing.T) {
 		"--release-namespace":    func(o *Options) { o.ReleaseNamespace = "a.b" },
 		"--release-name":         func(o *Options) { o.ReleaseName = strings.Repeat("x", 54) },
 		"--hook-timeout":         func(o *Options) { o.HookTimeout = time.Millisecond },
+		"--progress-deadline":    func(o *Options) { o.ProgressDeadline = new(time.Duration(0)) },
 		"helm repo add":          func(o *Options) { o.Chart.Location = "bitnami/nginx" },
 		"does not match":         func(o *Options) { o.Chart.Version = "9.x" },
 		"not that of --digest":   func(o *Options) { o.Chart.Digest = "sha256:" + strings.Repeat("0", 64) },
@@ -94,6 +95,22 @@ func TestFloats(t *testing.T) {
 	} {
 		if got := floats(source); got != want {
 			t.Errorf("floats(%+v) = %t", source, got)
+		}
+	}
+}
+
+func TestMaxUnavailable(t *testing.T) {
+	for text, want := range map[string]string{
+		"1": "1", "500": "500", "100%": `"100%"`, "05%": `"5%"`,
+		"": "", "0": "", "0%": "", "-1": "", "101%": "", "2.5%": "", "%": "", "all": "", "4294967297": "",
+	} {
+		policy, err := (&Options{MaxUnavailable: &text}).rolloutPolicy()
+		var got []byte
+		if err == nil {
+			got, err = policy.MaxUnavailable.MarshalJSON()
+		}
+		if string(got) != want {
+			t.Errorf("%q: got %s, %v; want %s", text, got, err, want)
 		}
 	}
 }

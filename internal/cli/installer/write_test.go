@@ -13,11 +13,13 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/util/intstr"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/trellis-hub/trellis/api/common"
 	fleet "github.com/trellis-hub/trellis/api/fleet/v1alpha1"
 	install "github.com/trellis-hub/trellis/api/install/v1alpha1"
+	"github.com/trellis-hub/trellis/internal/cli/display"
 	"github.com/trellis-hub/trellis/internal/cli/platform"
 	"github.com/trellis-hub/trellis/internal/crds"
 	"github.com/trellis-hub/trellis/internal/demand"
@@ -216,4 +218,66 @@ func TestPlaceholdersThatCannotResolveAreRefused(t *testing.T) {
 	edit(t, objects.deployment, `{"spec":{"resources":[{"name":"api","resourceRef":{"kind":"Secret","name":"api"}}]}}`)
 	_, err := prepare(t, local("unresolved", token))
 	check(t, err)
+}
+
+func TestPaceFlagsOwnOnlyTheirFields(t *testing.T) {
+	paced := local("paced")
+	paced.MaxUnavailable, paced.ProgressDeadline = new("100%"), new(90*time.Second)
+	got, _ := run(t, paced)
+	expect(t, "the policy", got.registration.Spec.Rollout, &install.RolloutPolicy{MaxUnavailable: new(intstr.FromString("100%")), ProgressDeadline: &metav1.Duration{Duration: 90 * time.Second}})
+	_, written := run(t, paced)
+	expect(t, "the second writes", written, nil)
+
+	// The new values must not go out all at once, as the old policy says.
+	got, written = run(t, local("paced", "message=two"))
+	expect(t, "the writes", written[len(written)-3:], []string{"controllerregistrations", "controllerdeployments", "controllerregistrations"})
+	expect(t, "the policy without flags", got.registration.Spec.Rollout, nil)
+
+	got, _ = run(t, paced)
+	edit(t, got.registration, `{"spec":{"rollout":{"waves":[{"name":"a"}],"toleratedFailures":2},"removal":{"budgetPerHour":3}}}`)
+	got, _ = run(t, local("paced"))
+	expect(t, "what others set", got.registration.Spec.Rollout, &install.RolloutPolicy{Waves: []install.Wave{{Name: "a"}}, ToleratedFailures: 2})
+	expect(t, "the budget", got.registration.Spec.Removal.BudgetPerHour, 3)
+}
+
+func TestRemovalApprovesOnlyWhatItShowed(t *testing.T) {
+	objects, _ := run(t, local("guarded"))
+	edit(t, objects.registration, `{"metadata":{"finalizers":["example.org/hold"]}}`)
+	join := func(shoot string) {
+		check(t, p.Create(t.Context(), &install.ControllerInstallation{
+			ObjectMeta: metav1.ObjectMeta{Namespace: common.HubNamespace, Name: shoot, Labels: map[string]string{install.LabelSource: "guarded"}},
+			Spec: install.ControllerInstallationSpec{
+				ShootRef: common.Reference{Name: shoot}, Release: install.Release{Namespace: "a", Name: "a"},
+				Source:  install.Source{Kind: install.KindControllerRegistration, Name: "guarded"},
+				Reasons: []install.Reason{{Cause: install.CauseAlways}}, Removal: &install.Removal{Since: metav1.NowMicro(), Token: shoot},
+			},
+		}))
+	}
+	look := func() (removal *Removal, approvals []string) {
+		removal, err := PrepareRemoval(t.Context(), p, "guarded")
+		check(t, err)
+		for _, i := range removal.shown {
+			approvals = append(approvals, i.Annotations[install.AnnotationApproveRemoval])
+		}
+		return removal, approvals
+	}
+	join("early")
+	first, _ := look()
+	join("late")
+	check(t, first.Delete(t.Context()))
+
+	second, approvals := look()
+	expect(t, "the approvals", approvals, []string{install.ApproveDeletion, ""})
+	expect(t, "no need to ask again", second.Approved(), false)
+	check(t, p.Status().Patch(t.Context(), objects.registration, client.RawPatch(types.MergePatchType, []byte(`{"status":{"removals":{"count":1,"token":"t"}}}`))))
+	ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
+	defer cancel()
+	if err := first.Wait(ctx, display.NewProgress(io.Discard)); err == nil || !strings.Contains(err.Error(), "did not show, on trellis-system/late") {
+		t.Errorf("waiting with another release held: %v", err)
+	}
+
+	check(t, second.Delete(t.Context()))
+	third, approvals := look()
+	expect(t, "the approvals after a second run", approvals, []string{install.ApproveDeletion, install.ApproveDeletion})
+	expect(t, "no need to ask a third time", third.Approved(), true)
 }

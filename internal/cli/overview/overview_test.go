@@ -7,6 +7,8 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 	"sigs.k8s.io/yaml"
+
+	install "github.com/trellis-hub/trellis/api/install/v1alpha1"
 )
 
 func parse(t *testing.T, text string, into any) {
@@ -68,6 +70,7 @@ installs:
   message: 2 failed
   chart: {name: dns, version: 2.0.0, digest: "sha256:2"}
   policy: Always
+  rolloutPaused: false
   selector: a=b
   shoots: {wanted: 3, ready: 1, progressing: 0, failed: 2, removing: 0}
   releases:
@@ -162,5 +165,28 @@ func TestAStuckUninstallIsListedOnceForItsShoot(t *testing.T) {
 	}
 	if diff := cmp.Diff([]string{"Deleting"}, states); diff != "" {
 		t.Errorf("(-want +got):\n%s", diff)
+	}
+}
+
+func TestRolloutsAreExplained(t *testing.T) {
+	const older, held = `{revisionRef: {name: r1}}`, `{removal: {because: a typo, token: t}}`
+	for _, tc := range []struct{ why, registration, installation, want string }{
+		{"a shoot that is back does not wait for a hub", `{status: {rollout: {phase: RolledBack}, conditions: [{type: Stalled, status: "True", reason: RolledBack, message: r2 failed}]}}`, older, "install dns: Failed: r2 failed"},
+		{"a halt is more than its failed shoots", `{status: {rollout: {phase: Halted}, conditions: [{type: Stalled, status: "True", reason: Halted, message: halted}]}}`, `{}`, "install dns: Failed: halted"},
+		{"a pause names its end", `{status: {rollout: {phase: Progressing}, conditions: [{type: Ready, status: "False", reason: RolloutPaused}]}}`, older, "trellis rollout resume dns"},
+		{"a pause shows while nothing waits", `{metadata: {annotations: {install.trellis.dev/rollout-paused: "true"}}, status: {conditions: [{type: Ready, status: "True"}]}}`, `{}`, "Ready (rollout paused)"},
+		{"a held release has not failed", `{status: {conditions: [{type: Stalled, status: "True", reason: RemovalHeld}]}}`, held, "dns on eu: Held: a typo"},
+	} {
+		from := troubled(t)
+		r, in := &from.registrations.Items[0], &from.installations.Items[0]
+		r.Status.Failures, r.Status.Shoots, in.Status = nil, install.ShootCounts{}, install.ControllerInstallationStatus{}
+		parse(t, `{conditions: [{type: Ready, status: "True"}]}`, &in.Status)
+		parse(t, tc.registration, r)
+		parse(t, tc.installation, &in.Spec)
+		var out strings.Builder
+		build(from).Print(&out, "default", "")
+		if !strings.Contains(out.String(), tc.want) || strings.Contains(out.String(), "hub is running") {
+			t.Errorf("%s: want %q in:\n%s", tc.why, tc.want, &out)
+		}
 	}
 }
