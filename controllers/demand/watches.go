@@ -49,12 +49,13 @@ func (c controller) watch() {
 	c.Watch(&install.ControllerInstallation{}, shootOf, predicate.Funcs{CreateFunc: func(event.CreateEvent) bool { return false }}, reconciler.Changed(bearsOnDemand))
 }
 
-// bearsOnDemand passes changes of spec, of the readiness that dependents wait for, and of Required.
+// bearsOnDemand passes changes of spec, of an approval, of the readiness that dependents wait for, and of Required.
 func bearsOnDemand(before, after *install.ControllerInstallation) bool {
 	isFree := func(installation *install.ControllerInstallation) bool {
 		return reconciler.Current(installation, install.ConditionRequired) != nil && !reconciler.IsTrue(installation, install.ConditionRequired)
 	}
 	return before.Generation != after.Generation ||
+		before.Annotations[install.AnnotationApproveRemoval] != after.Annotations[install.AnnotationApproveRemoval] ||
 		reconciler.IsTrue(before, common.ConditionReady) != reconciler.IsTrue(after, common.ConditionReady) ||
 		reconciler.IsTrue(before, install.ConditionRequired) != reconciler.IsTrue(after, install.ConditionRequired) ||
 		isFree(before) != isFree(after)

@@ -114,6 +114,13 @@ func (p *pass) advance(ctx context.Context, policy rollout.Policy) (rollout.Deci
 	for _, t := range p.view.targets {
 		situation.Members = append(situation.Members, t.Member)
 	}
+	for _, d := range p.view.leaving {
+		// After a change of release name the shoot is still a member.
+		if shoot := (&fleet.Shoot{}); d.awaitsApproval() && d.installation.Spec.Release == p.offer.Release &&
+			p.client.Get(ctx, index.ShootOf(d.installation, d.installation.Spec.ShootRef), shoot) == nil {
+			situation.Held = append(situation.Held, shoot)
+		}
+	}
 	decision := rollout.Advance(situation)
 	// Content that changed in mid-pass must start its own run, and not slip into this one.
 	if after, afterErr := p.Inputs.ResourcesDigest(ctx, revision); err == nil && (afterErr != nil || after != resources) {

@@ -135,6 +135,7 @@ func (t *tally) stoppedOutcome(name string, decision *rollout.Decision) (_ recon
 	run := decision.Run
 	refusal := slices.IndexFunc(t.failures, func(failure install.ShootFailure) bool { return failure.Reason == install.ReasonStorageVersionChanged })
 	refused := t.failures[max(refusal, 0):max(refusal+1, 0)]
+	failing := t.failures
 	what := fmt.Sprintf("revision %s was undone", run.Revision)
 	if run.Failure != nil {
 		what = fmt.Sprintf("revision %s failed%s", run.Revision, example([]install.ShootFailure{*run.Failure}))
@@ -147,10 +148,16 @@ func (t *tally) stoppedOutcome(name string, decision *rollout.Decision) (_ recon
 	switch {
 	case run.Phase == install.PhaseHalted:
 		return reconciler.Stalled(string(run.Phase), "%s. The rollout has halted; %s", what, next), true
-	case t.returning > 0:
+	case t.returning > 0 && decision.Wait != nil && decision.Wait.Reason == rollout.WaitPaused:
+		return reconciler.Waiting(rollout.WaitPaused, "%s. Its shoots go back after `trellis rollout resume %s`", what, name), true
+	case t.returning > 0 && len(refused) == 0 && decision.Wait != nil && decision.Wait.Reason == rollout.WaitHeld:
+		return reconciler.Stalled("RollbackHalted", "%s. Going back has halted: %s", what, decision.Wait.Message), true
+	case t.returning > 0 && (len(refused) == 0 || decision.Wait == nil):
 		return reconciler.Waiting(install.ReasonRollingBack, "%s. Its shoots are going back to their last healthy revisions", what), true
 	case len(refused) > 0:
 		return reconciler.Stalled("RollbackHalted", "%s. It could not be taken back everywhere%s", what, example(refused)), true
+	case len(failing) > 0:
+		return reconciler.Stalled(string(run.Phase), "%s. Going back has not made every shoot healthy%s; %s", what, example(failing), next), true
 	}
 	return reconciler.Stalled(string(run.Phase), "%s. Its shoots were returned to their last healthy revisions; %s", what, next), true
 }

@@ -58,6 +58,15 @@ spec:
             description: RolloutSpec is a record, not a wish. It is in spec so that
               it survives a restore without status.
             properties:
+              approvedRemovals:
+                description: approvedRemovals are the tokens of the set that the registration's
+                  annotation approved, until all are under way.
+                items:
+                  maxLength: 63
+                  type: string
+                maxItems: 20000
+                type: array
+                x-kubernetes-list-type: atomic
               badRevisions:
                 description: badRevisions are not rolled out again without a retry.
                 items:

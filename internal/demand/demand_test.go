@@ -172,6 +172,13 @@ func TestDecide(t *testing.T) {
 			func(w *world) { w.always("app").dependsOn("base"); w.onDemand("base") },
 			func(w *world) { w.named("app").dependsOn() },
 		}, log: "+base +app", reported: "AwaitingApproval"},
+		{why: "a dependency is not uninstalled from under a release that is left behind", story: steps{
+			func(w *world) { w.always("app").dependsOn("base").selects("prod"); w.onDemand("base") }, loseLabel,
+			func(w *world) { w.named("app").Spec.Removal.Policy = install.RemovalOrphan },
+		}, log: "+base +app ~app", reported: "AwaitingApproval"},
+		{why: "but follows one whose removal is approved", story: steps{
+			func(w *world) { w.always("app").dependsOn("base").selects("prod"); w.onDemand("base") }, loseLabel, (*world).approve,
+		}, log: "+base +app -app -base"},
 		{why: "an heir that never comes leaves the release guarded", story: steps{
 			func(w *world) { withCNI(w); w.always("heir").releases("cni").selects("dev").deployment = "Pending" },
 			func(w *world) { w.Shoot.Labels["env"] = "dev" },

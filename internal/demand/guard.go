@@ -71,7 +71,7 @@ func (d *Decision) editBehind(installation *install.ControllerInstallation) stri
 func (d *Decision) hasLapsed(reason install.Reason, holder string) bool {
 	switch {
 	case reason.Cause == install.CauseDependency:
-		// The dependent is on its way out too, and its installation holds this one until it has been through the guard.
+		// The dependent has been through the guard itself, and is being uninstalled.
 		dependent := d.offers.Get(reason.Dependent)
 		return dependent != nil && d.Wants[reason.Dependent] == nil && !dependent.orphans() &&
 			slices.Contains(dependent.Registration.Spec.DependsOn, common.Reference{Name: holder})

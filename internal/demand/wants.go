@@ -99,7 +99,8 @@ func (d *Decision) findWants() {
 		}
 	}
 	for i := range d.state.Installations {
-		if installation := &d.state.Installations[i]; d.offers.isFrozen(installation) && len(installation.Spec.Reasons) > 0 {
+		// One that is frozen, or held by the guard, keeps its reasons and so its dependencies.
+		if installation := &d.state.Installations[i]; installation.DeletionTimestamp.IsZero() && len(installation.Spec.Reasons) > 0 {
 			pull(installation.Spec.Source.Name, installation.Spec.DependsOn)
 		}
 	}

@@ -22,6 +22,15 @@ func (m *model) canary(soak time.Duration, rest install.Approval) {
 	}
 }
 
+// widen selects more shoots, which have long been registered.
+func (m *model) widen(more int) {
+	for range more {
+		m.join()
+		shoot := m.shoot(len(m.Members))
+		shoot.CreationTimestamp, shoot.Labels["input"] = metav1.NewTime(epoch.Add(-time.Hour)), "new"
+	}
+}
+
 func (m *model) closeWindow(number int) {
 	m.shoot(number).Spec.MaintenanceWindows = []fleet.MaintenanceWindow{window("22:00", 1, "")}
 }
@@ -116,6 +125,59 @@ func TestAdvance(t *testing.T) {
 			m.settle()
 		}, log: "1>a 1>a", end: "Halted"},
 		{why: "content still reaches a fleet that was rolled back", shoots: 2, story: func(m *model) { m.failsWith(":b:"); m.deploy("b"); m.Goal.ResourcesDigest = "-2"; m.deploy("b") }, log: "1<a 2>a", end: "RolledBack"},
+		{why: "and follows the waves there too", shoots: 3, story: func(m *model) {
+			m.canary(0, install.ApprovalManual)
+			m.failsWith(":b:")
+			m.deploy("b")
+			m.Goal.ResourcesDigest = "-2"
+			m.deploy("b")
+		}, log: "1<a", end: "RolledBack AwaitingApproval"},
+		{why: "bad content does not reach shoots that drop out of reach after the halt", shoots: 3, story: func(m *model) {
+			m.failsWith("bad")
+			m.Goal.ResourcesDigest = "bad"
+			m.deploy("a")
+			m.setReachable(2, false)
+			m.settle()
+			m.setReachable(2, true)
+			m.settle()
+		}, log: "1>a", end: "Halted"},
+		{why: "bad content in mid-rollout condemns no revision", shoots: 3, story: func(m *model) {
+			m.canary(0, install.ApprovalManual)
+			m.deploy("b")
+			m.failsWith("bad")
+			m.Goal.ResourcesDigest = "bad"
+			m.deploy("b")
+		}, log: "1>b", end: "Halted"},
+		{why: "an undo stops if the old revision no longer works", shoots: 4, story: func(m *model) {
+			m.deploy("b")
+			m.failsWith(":a:")
+			m.annotate(install.AnnotationUndo, "2")
+			m.deploy("b")
+		}, log: "1<a", end: "Undone Held"},
+		{why: "a selector typo does not get a wave past its approval", shoots: 3, story: func(m *model) {
+			m.canary(0, install.ApprovalManual)
+			m.deploy("b")
+			all := m.Members
+			m.Members, m.Held = all[:1], []*fleet.Shoot{all[1].Shoot, all[2].Shoot}
+			m.settle()
+			m.Members, m.Held = all, nil
+			m.settle()
+		}, log: "1>b", end: "Progressing AwaitingApproval"},
+		{why: "a wider selector is paced, and stops at a failure", shoots: 1, story: func(m *model) { m.widen(7); m.failsWith(":a:contentnew"); m.deploy("a") }, log: "2>a,3>a", end: "Complete Held"},
+		{why: "also while the rollout is paused", shoots: 1, story: func(m *model) {
+			m.annotate(install.AnnotationRolloutPaused, "true")
+			m.widen(7)
+			m.failsWith(":a:contentnew")
+			m.deploy("b")
+		}, log: "2>a,3>a", end: "Progressing RolloutPaused"},
+		{why: "a soak starts again when the canary has been down", shoots: 2, story: func(m *model) {
+			m.canary(5*time.Minute, "")
+			m.deploy("b")
+			m.hangs = func(string) bool { return true }
+			m.wait(time.Minute)
+			m.hangs = func(string) bool { return false }
+			m.wait(5 * time.Minute)
+		}, log: "1>b", end: "Progressing Soaking"},
 		{why: "a bad label on every shoot breaks one", shoots: 3, story: func(m *model) {
 			m.failsWith("bad")
 			for number := 1; number <= 3; number++ {

@@ -73,9 +73,11 @@ func (l ledger) follow(goal Goal, annotations map[string]string, now time.Time) 
 	case !goesBack(run) && asks(install.AnnotationUndo):
 		l.condemn(run.Revision)
 		l.end(install.PhaseUndone, now)
-	case !goesBack(run) && goal.ResourcesDigest != "" && run.ResourcesDigest != goal.ResourcesDigest:
-		// New content may be just what a halted run lacked.
-		l.forgive(goal.Revision)
+	case goal.ResourcesDigest != "" && run.ResourcesDigest != goal.ResourcesDigest:
+		if !goesBack(run) {
+			// New content may be just what a halted run lacked.
+			l.forgive(goal.Revision)
+		}
 		l.start(goal, install.TriggerResources, now)
 	}
 }
@@ -119,6 +121,14 @@ func (l ledger) passed(policy Policy) int {
 		count++
 	}
 	return count
+}
+
+func (l ledger) pass(waves []Wave) {
+	run := l.latest()
+	run.PassedWaves = nil
+	for _, wave := range waves {
+		run.PassedWaves = append(run.PassedWaves, wave.Name)
+	}
 }
 
 // Revisions returns those that a Rollout may still hand to a joining shoot.

@@ -63,7 +63,8 @@ func (m Member) standing(hubStarted time.Time) (State, time.Time) {
 	case installation.HasBeenHealthy() && meta.IsStatusConditionTrue(installation.Status.Conditions, common.ConditionReady) &&
 		(m.move().At.Time.Before(installation.Status.LastHealthy.Since.Time) || installation.Status.ObservedGeneration == installation.Generation):
 		// Stored times have lost their fraction, and a soak must not be cut short.
-		return Healthy, installation.Status.LastHealthy.Since.Add(time.Second)
+		since := []time.Time{installation.Status.LastHealthy.Since.Time, meta.FindStatusCondition(installation.Status.Conditions, common.ConditionReady).LastTransitionTime.Time}
+		return Healthy, slices.MaxFunc(since, time.Time.Compare).Add(time.Second)
 	case stalledFor == install.ReasonMissingInput, stalledFor == install.ReasonConflict && installation.Status.Running == nil:
 		return Excused, time.Time{}
 	case stalledFor != "":
@@ -77,6 +78,18 @@ func (m Member) standing(hubStarted time.Time) (State, time.Time) {
 		starts = append(starts, ready.LastTransitionTime.Time)
 	}
 	return Moving, slices.MaxFunc(starts, time.Time.Compare).Add(time.Second)
+}
+
+// isArriving reports whether the member has never been healthy, with any revision.
+func (m Member) isArriving() bool {
+	return m.Installation == nil || m.Installation.Status.LastHealthy == nil
+}
+
+// cameByItself reports whether a member has the release for a reason of its own, as a new cluster or
+// by its own demand, rather than through an edit of the registration. Its first install concerns no other.
+func (m Member) cameByItself(run *install.Run) bool {
+	return !m.Shoot.CreationTimestamp.Before(&run.StartedAt) || m.Installation != nil &&
+		slices.ContainsFunc(m.Installation.Spec.Reasons, func(reason install.Reason) bool { return reason.Cause == install.CauseDemanded })
 }
 
 // failure says why a member has failed.

@@ -27,18 +27,22 @@ type Removals struct {
 // An installation without spec.removal is one that demand has yet to mark, so the set is not whole yet.
 func JudgeRemovals(registration *install.ControllerRegistration, record *install.RolloutSpec, held []*install.ControllerInstallation, now time.Time) Removals {
 	var r Removals
+	if len(held) == 0 {
+		record.ApprovedRemovals = nil
+	}
 	if len(held) == 0 || slices.ContainsFunc(held, func(installation *install.ControllerInstallation) bool { return installation.Spec.Removal == nil }) {
 		return r
 	}
 	if registration.Annotations[install.AnnotationApproveRemoval] == tokenOf(held) {
-		return Removals{Approve: held}
+		// Once some are annotated, the rest no longer match the token.
+		record.ApprovedRemovals = tokensOf(held)
 	}
 
 	var waiting, fresh []*install.ControllerInstallation
 	var newest time.Time
 	for _, installation := range held {
 		switch removal := installation.Spec.Removal; {
-		case slices.ContainsFunc(record.BudgetSpent, func(entry install.BudgetEntry) bool { return entry.Removal == removal.Token }):
+		case slices.Contains(record.ApprovedRemovals, removal.Token), slices.ContainsFunc(record.BudgetSpent, func(entry install.BudgetEntry) bool { return entry.Removal == removal.Token }):
 			r.Approve = append(r.Approve, installation)
 		case record.BudgetExceededAt != nil && !record.BudgetExceededAt.Before(&removal.Since):
 			// Otherwise the last few of a bad edit would fit the budget while it is being undone.
@@ -70,10 +74,14 @@ func JudgeRemovals(registration *install.ControllerRegistration, record *install
 }
 
 func tokenOf(held []*install.ControllerInstallation) string {
+	return names.Digest(tokensOf(held)...)[:16]
+}
+
+func tokensOf(held []*install.ControllerInstallation) []string {
 	tokens := make([]string, len(held))
 	for i, installation := range held {
 		tokens[i] = installation.Spec.Removal.Token
 	}
 	slices.Sort(tokens)
-	return names.Digest(tokens...)[:16]
+	return tokens
 }

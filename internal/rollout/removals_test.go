@@ -50,5 +50,6 @@ func TestJudgeRemovals(t *testing.T) {
 	shown := expect("what waits has a token", second, 5*time.Hour, 0, 2).Held.Token
 	registration.Annotations = map[string]string{install.AnnotationApproveRemoval: shown}
 	expect("the token approves that set", second, 5*time.Hour, 2, 0)
-	expect("and no other", append(heldSince(epoch.Add(5*time.Hour), 4), second...), 6*time.Hour, 0, 6)
+	expect("also if only some were annotated before a restart", second[1:], 5*time.Hour, 1, 0)
+	expect("and no other", heldSince(epoch.Add(5*time.Hour), 4), 6*time.Hour, 0, 4)
 }

@@ -93,6 +93,13 @@ type RolloutSpec struct {
 	// +optional
 	BadRevisions []string `json:"badRevisions,omitempty"`
 
+	// approvedRemovals are the tokens of the set that the registration's annotation approved, until all are under way.
+	// +listType=atomic
+	// +kubebuilder:validation:MaxItems=20000
+	// +kubebuilder:validation:items:MaxLength=63
+	// +optional
+	ApprovedRemovals []string `json:"approvedRemovals,omitempty"`
+
 	// budgetSpent holds the removals that the budget has approved in the last hour.
 	// +listType=atomic
 	// +kubebuilder:validation:MaxItems=1000

@@ -1522,6 +1522,11 @@ func (in *RolloutSpec) DeepCopyInto(out *RolloutSpec) {
 		*out = make([]string, len(*in))
 		copy(*out, *in)
 	}
+	if in.ApprovedRemovals != nil {
+		in, out := &in.ApprovedRemovals, &out.ApprovedRemovals
+		*out = make([]string, len(*in))
+		copy(*out, *in)
+	}
 	if in.BudgetSpent != nil {
 		in, out := &in.BudgetSpent, &out.BudgetSpent
 		*out = make([]BudgetEntry, len(*in))
