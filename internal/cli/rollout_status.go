@@ -25,7 +25,8 @@ func newRolloutStatus(a *app) *cobra.Command {
 		Short: "Show the latest run, wave by wave",
 		Long: `Show the latest run, its waves, what it waits for, its failures and the held removals.
 
-The exit code is 0 whatever the state. With --watch it is 0 only if the run completes.`,
+The exit code is 0 whatever the state. With --watch it is 0 only if the run completes,
+or has nothing left but held removals.`,
 		Example: `  trellis rollout status dns
   trellis rollout status dns --watch --timeout 1h`,
 	})

@@ -107,6 +107,8 @@ func (r *Report) waveState(i int) string {
 		return "AwaitingApproval"
 	case wave.Moving > 0:
 		return "Moving"
+	case r.State == state.Held:
+		return install.ReasonRemovalHeld
 	case r.Reason == rollout.WaitSoak:
 		return "Soaking"
 	}

@@ -185,6 +185,7 @@ func TestWatchEnds(t *testing.T) {
 		{"a shoot that is away catches up later", []edit{complete}, succeeds},
 		{"failures were tolerated", []edit{complete, stalled("ShootsFailed")}, succeeds},
 		{"removals are not the run's", []edit{complete, stalled(install.ReasonRemovalHeld)}, succeeds},
+		{"only held removals keep it open", []edit{stalled(install.ReasonRemovalHeld)}, succeeds},
 		{"the last run's success is not the next one's", []edit{complete, ready, newerRevision}, goesOn},
 		{"nor is its failure", []edit{rolledBack, stalled("RolledBack"), newerRevision}, goesOn},
 		{"the hub has not seen the spec", []edit{complete, ready, unseenSpec}, goesOn},

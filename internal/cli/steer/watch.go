@@ -63,6 +63,10 @@ func (s *Subject) hasEnded(report *Report) (bool, error) {
 		// The record and the status are written, and watched, one after the other.
 		return false, nil
 	}
+	// The hub keeps a run open while undoing an edit could bring shoots back into it. All others have its revision.
+	if current && report.State == state.Held {
+		return true, nil
+	}
 	// A complete run may have left tolerated failures behind.
 	if current && run.Phase == install.PhaseComplete && (report.State != state.Failed || report.Reason == state.ReasonShootsFailed) {
 		return true, nil
