@@ -151,11 +151,11 @@ func (t *tally) stoppedOutcome(name string, decision *rollout.Decision) (_ recon
 	case t.returning > 0 && decision.Wait != nil && decision.Wait.Reason == rollout.WaitPaused:
 		return reconciler.Waiting(rollout.WaitPaused, "%s. Its shoots go back after `trellis rollout resume %s`", what, name), true
 	case t.returning > 0 && len(refused) == 0 && decision.Wait != nil && decision.Wait.Reason == rollout.WaitHeld:
-		return reconciler.Stalled("RollbackHalted", "%s. Going back has halted: %s", what, decision.Wait.Message), true
+		return reconciler.Stalled(install.ReasonRollbackHalted, "%s. Going back has halted: %s", what, decision.Wait.Message), true
 	case t.returning > 0 && (len(refused) == 0 || decision.Wait == nil):
 		return reconciler.Waiting(install.ReasonRollingBack, "%s. Its shoots are going back to their last healthy revisions", what), true
 	case len(refused) > 0:
-		return reconciler.Stalled("RollbackHalted", "%s. It could not be taken back everywhere%s", what, example(refused)), true
+		return reconciler.Stalled(install.ReasonRollbackHalted, "%s. It could not be taken back everywhere%s", what, example(refused)), true
 	case len(failing) > 0:
 		return reconciler.Stalled(string(run.Phase), "%s. Going back has not made every shoot healthy%s; %s", what, example(failing), next), true
 	}
@@ -173,7 +173,7 @@ func (t *tally) outcome(name string, decision *rollout.Decision, held *install.H
 	}
 	switch {
 	case wait != nil && len(t.failures) > 0 && (wait.Reason == rollout.WaitNoSuccess || decision.Run.Phase == install.PhaseComplete):
-		return reconciler.Stalled("ShootsFailed", "%s; %s%s", progress, wait.Message, example(t.failures))
+		return reconciler.Stalled(install.ReasonShootsFailed, "%s; %s%s", progress, wait.Message, example(t.failures))
 	case wait != nil && wait.Reason == rollout.WaitApproval:
 		return reconciler.Waiting(wait.Reason, "%s; %s: run `trellis rollout approve %s`", progress, wait.Message, name)
 	case wait != nil:
@@ -181,7 +181,7 @@ func (t *tally) outcome(name string, decision *rollout.Decision, held *install.H
 	case t.working > 0:
 		return reconciler.Waiting(reason, "%s%s", progress, example(slices.Concat(t.failures, t.pending)))
 	case len(t.failures) > 0:
-		return reconciler.Stalled("ShootsFailed", "%s%s", progress, example(t.failures))
+		return reconciler.Stalled(install.ReasonShootsFailed, "%s%s", progress, example(t.failures))
 	case held != nil:
 		return reconciler.Stalled(install.ReasonRemovalHeld, "releases that are no longer wanted keep running on %d of the shoots; undo the edit, or run `trellis rollout approve %s`, or annotate %s=%s",
 			held.Count, name, install.AnnotationApproveRemoval, held.Token)
