@@ -24,6 +24,10 @@ const (
 	ReasonDeploymentInvalid = "DeploymentInvalid"
 	// ReasonRollingBack means that shoots are on their way back. Once they are there, the reason is the run's phase.
 	ReasonRollingBack = "RollingBack"
+	// ReasonRollbackHalted means that shoots could not go back.
+	ReasonRollbackHalted = "RollbackHalted"
+	// ReasonShootsFailed means that some shoots need help, without that having ended a run.
+	ReasonShootsFailed = "ShootsFailed"
 	// ReasonRemovalHeld means that all is done but removals, which wait for approval.
 	ReasonRemovalHeld = "RemovalHeld"
 )

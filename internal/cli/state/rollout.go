@@ -10,11 +10,8 @@ import (
 	"github.com/trellis-hub/trellis/internal/rollout"
 )
 
-// ReasonShootsFailed is the reason of a registration that only failed shoots keep from being ready.
-const ReasonShootsFailed = "ShootsFailed"
-
 // runResults are the reasons of a stalled registration that hold for one revision only.
-var runResults = []string{string(install.PhaseHalted), string(install.PhaseRolledBack), string(install.PhaseUndone), "RollbackHalted", ReasonShootsFailed, install.ReasonDeploymentInvalid}
+var runResults = []string{string(install.PhaseHalted), string(install.PhaseRolledBack), string(install.PhaseUndone), install.ReasonRollbackHalted, install.ReasonShootsFailed, install.ReasonDeploymentInvalid}
 
 // OfInstall judges a registration with its deployment, which is nil if there is none.
 // It also says whether the verdict only sums up those of the shoots.

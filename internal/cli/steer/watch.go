@@ -68,7 +68,7 @@ func (s *Subject) hasEnded(report *Report) (bool, error) {
 		return true, nil
 	}
 	// A complete run may have left tolerated failures behind.
-	if current && run.Phase == install.PhaseComplete && (report.State != state.Failed || report.Reason == state.ReasonShootsFailed) {
+	if current && run.Phase == install.PhaseComplete && (report.State != state.Failed || report.Reason == install.ReasonShootsFailed) {
 		return true, nil
 	}
 	if report.State == state.Failed {
