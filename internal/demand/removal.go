@@ -138,7 +138,9 @@ func (d *Decision) awaitRemoval(installation *install.ControllerInstallation, co
 		}
 		want.Obstacle = passing("Removing", "release %s is being removed, and then comes back", installation.Spec.Release)
 		// Objects that are wanted never go, so this removal would never finish. The next installation takes the release over as it is.
-		if installation.Status.IsTrue(install.ConditionRequired, installation.Generation) && want.Offer.Source() == installation.Spec.Source {
+		// Without Uninstall it does so anyway, and Orphan would override the Shoot's policy if their namespace is being deleted.
+		if installation.Spec.DeletionPolicy == fleet.DeletionPolicyUninstall &&
+			installation.Status.IsTrue(install.ConditionRequired, installation.Generation) && want.Offer.Source() == installation.Spec.Source {
 			updated.Spec.DeletionPolicy = fleet.DeletionPolicyOrphan
 		}
 	}
