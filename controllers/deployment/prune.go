@@ -3,6 +3,7 @@ package deployment
 import (
 	"context"
 	"errors"
+	"slices"
 	"time"
 
 	"k8s.io/apimachinery/pkg/api/equality"
@@ -62,9 +63,11 @@ func (h *handler) usersOf(ctx context.Context, revision string) (running, all in
 
 func (h *handler) pruneRevisions(ctx context.Context, deployment *install.ControllerDeployment, current string) error {
 	all, err := revisions.Of(ctx, h.Client, deployment.Name)
-	for i := keptRevisions; i < len(all) && err == nil; i++ {
+	// The cache may not have the current one yet, so it is counted apart.
+	all = slices.DeleteFunc(all, func(revision install.DeploymentRevision) bool { return revision.Name == current })
+	for i := keptRevisions - 1; i < len(all) && err == nil; i++ {
 		var users int
-		if _, users, err = h.usersOf(ctx, all[i].Name); err == nil && users == 0 && all[i].Name != current {
+		if _, users, err = h.usersOf(ctx, all[i].Name); err == nil && users == 0 {
 			err = client.IgnoreNotFound(h.Client.Delete(ctx, &all[i]))
 		}
 	}

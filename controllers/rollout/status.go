@@ -65,11 +65,12 @@ func (t *tally) addTarget(member target, standing rollout.Standing, revision str
 	default:
 		t.counts.Progressing++
 		t.working++
-		if member.obstacle != nil {
+		switch {
+		case member.obstacle != nil:
 			t.pending = append(t.pending, reportOf(member.Name(), member.obstacle))
-		} else if standing.Away {
+		case standing.Away:
 			t.pending = append(t.pending, install.ShootFailure{Shoot: member.Name(), Message: "it is unreachable or paused, and catches up later"})
-		} else if standing.State == rollout.Moving {
+		case standing.State == rollout.Moving:
 			t.pending = append(t.pending, reportsOf(installation)...)
 		}
 	}

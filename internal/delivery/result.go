@@ -145,7 +145,7 @@ func (c *Courier) store(ctx context.Context, secret *corev1.Secret) error {
 		return err
 	}
 	defer c.referenced.Invalidate(install.KindSecret, key)
-	return c.platform.Update(ctx, &corev1.Secret{ObjectMeta: *stored.ObjectMeta.DeepCopy(), Data: secret.Data})
+	return c.platform.Update(ctx, &corev1.Secret{ObjectMeta: *stored.DeepCopy(), Data: secret.Data})
 }
 
 // DropGenerated deletes the platform's copy of an object's generated Secret, if the result names one.

@@ -247,6 +247,19 @@ func TestAutomaticExtensionStaysWantedUntilItsNextPrimaryArrives(t *testing.T) {
 	}
 }
 
+// A namespace's deletion may take an installation before its Shoot, whose policy must then still decide.
+func TestDeletedInstallationIsNotMarkedOrphan(t *testing.T) {
+	w := newWorld()
+	w.onDemand("dns", "Extension/dns")
+	w.enable("dns")
+	w.objects[pairOf("Extension/dns")] = true
+	w.settle(nil)
+	w.Installations[0].DeletionTimestamp = new(metav1.Now())
+	if updates := w.decide().Update; len(updates) > 0 {
+		t.Errorf("its deletionPolicy became %q", updates[0].Spec.DeletionPolicy)
+	}
+}
+
 func TestExplanations(t *testing.T) {
 	w := newWorld()
 	w.enable("dns", "!mesh")

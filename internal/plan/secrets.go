@@ -119,7 +119,8 @@ func EarlierSecrets(revisions []install.DeploymentRevision, records []map[string
 						return
 					}
 					for _, template := range templates {
-						prefix, suffix := template[:strings.Index(template, "${")], template[strings.LastIndex(template, "}")+1:]
+						prefix, _, _ := strings.Cut(template, "${")
+						suffix := template[strings.LastIndex(template, "}")+1:]
 						secrets = append(secrets, strings.TrimSuffix(strings.TrimPrefix(text, prefix), suffix))
 					}
 				})

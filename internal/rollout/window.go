@@ -4,8 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"time"
-	// The hub's image may have no zone files.
-	_ "time/tzdata"
+	_ "time/tzdata" // The hub's image may have no zone files.
 
 	fleet "github.com/trellis-hub/trellis/api/fleet/v1alpha1"
 )

@@ -8,7 +8,7 @@ import (
 	"github.com/trellis-hub/trellis/api/common"
 )
 
-// Namespace, in the shoot, holds the Secrets that these objects refer to.
+// Namespace holds the Secrets that these objects refer to in the shoot.
 const Namespace = "trellis-extensions"
 
 // MaxProviderStatusBytes is the largest providerStatus that the hub brings back.
