@@ -87,6 +87,7 @@ func (s *slot) collect() (stillRunning bool) {
 	} else {
 		s.failure = nil
 		if a.deployed != nil {
+			s.deployedAt = time.Now()
 			s.track(a.deployed.Running, a.deployed.Objects)
 		}
 	}

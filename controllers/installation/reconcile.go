@@ -52,9 +52,15 @@ func (h *handler) begin(ctx context.Context, installation *install.ControllerIns
 
 func (h *handler) Reconcile(ctx context.Context, installation *install.ControllerInstallation) reconciler.Outcome {
 	p, err := h.begin(ctx, installation)
-	switch {
-	case err != nil:
+	if err != nil {
 		return reconciler.Failed("PlatformError", err)
+	}
+	return p.unlessBrief(p.reconcile(ctx))
+}
+
+func (p *pass) reconcile(ctx context.Context) reconciler.Outcome {
+	installation := p.installation
+	switch {
 	case p.target.Shoot == nil:
 		return p.outOfSight(p.target.Unavailable())
 	case p.target.Terminating() && (p.target.Shoot.Spec.DeletionPolicy != fleet.DeletionPolicyUninstall || !demand.ServesObjects(installation)):
@@ -67,7 +73,7 @@ func (h *handler) Reconcile(ctx context.Context, installation *install.Controlle
 	valid := p.resolve(ctx)
 	reconciler.Report(installation, install.ConditionValid, valid)
 	if p.target.Connection == nil {
-		h.Forget(client.ObjectKeyFromObject(installation))
+		p.Forget(client.ObjectKeyFromObject(installation))
 		return p.outOfSight(p.target.Unavailable())
 	}
 	if p.revision == nil {

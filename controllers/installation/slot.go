@@ -2,6 +2,7 @@ package installation
 
 import (
 	"context"
+	"time"
 
 	"golang.org/x/time/rate"
 	"k8s.io/apimachinery/pkg/types"
@@ -23,6 +24,7 @@ type slot struct {
 	wake    func()
 
 	generation int64
+	deployedAt time.Time
 	// secrets are those of the release that was last seen deployed.
 	secrets inputs.Secrets
 

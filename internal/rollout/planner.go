@@ -36,6 +36,8 @@ type Target struct {
 	// Held says why an Outdated target cannot be moved now, and until when if that is known. Its wave waits for it.
 	Held      string
 	HeldUntil time.Time
+	// Imminent is a Held target that will be free in a moment. It keeps its turn, so that the order does not depend on timing.
+	Imminent bool
 	// Urgent is an Outdated target that is not healthy. It has the least to lose, so it goes first.
 	Urgent bool
 	// Blameless is a target whose failure is not the change's.
@@ -150,6 +152,8 @@ func (s *Step) fill(members []Target, limit int, policy Policy, now time.Time) (
 	for _, t := range members {
 		switch {
 		case t.State != Outdated || t.Away:
+		case t.Imminent:
+			moving++
 		case t.Held != "":
 			s.wakeAt(t.HeldUntil)
 		case moving < limit:

@@ -178,6 +178,16 @@ func (tr *trial) run(t *testing.T, random *rand.Rand) string {
 	return ""
 }
 
+func TestImminentTargetKeepsItsTurn(t *testing.T) {
+	targets := []Target{{Name: "a"}, {Name: "b", Held: "being made", Imminent: true}, {Name: "c"}, {Name: "d"}}
+	for limit, want := range map[int32][]string{1: {"a"}, 2: {"a"}, 3: {"a", "c"}} {
+		policy := Policy{Deadline: tick, Waves: []Wave{{MaxUnavailable: new(intstr.FromInt32(limit))}}}
+		if step := Plan(targets, policy, Progress{}, epoch); !slices.Equal(step.Move, want) || step.Passed != 0 {
+			t.Errorf("with %d places: got %+v, want the moves %v", limit, step, want)
+		}
+	}
+}
+
 func TestPlanWakesForTheClock(t *testing.T) {
 	policy := Policy{Deadline: 10 * tick, Waves: []Wave{{Name: "a", Soak: 5 * tick}, {Name: "b"}}}
 	later := Target{Name: "later", Wave: 1}

@@ -19,7 +19,7 @@ func (a *advance) seat(revisionFor func(Member) string) {
 func (a *advance) describe(s *seat) {
 	t := &s.target
 	if s.Installation == nil {
-		if t.Held = "its installation is being made"; s.Obstructed {
+		if t.Held, t.Imminent = "its installation is being made", true; s.Obstructed {
 			t.State = Excused
 		}
 		return
