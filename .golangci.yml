@@ -5,6 +5,8 @@ run:
 
 formatters:
   enable: [gofmt, goimports]
+  exclusions:
+    paths: ['zz_generated\..*\.go$']
   settings:
     goimports:
       local-prefixes: [github.com/trellis-hub/trellis]

@@ -23,9 +23,10 @@ test: programs
 e2e: build programs
 	TRELLIS_BIN=$(CURDIR)/bin/trellis go test -tags e2e -count=1 -parallel 4 -timeout 25m ./e2e/...
 
+# The linter's cache holds absolute paths, so checkouts that share one report each other's files.
 lint:
 	go vet -tags e2e ./...
-	$(GOLANGCI_LINT) run
+	GOLANGCI_LINT_CACHE=$(CURDIR)/bin/lint-cache $(GOLANGCI_LINT) run
 
 generate:
 	$(TOOL) controller-gen object paths=./api/...
