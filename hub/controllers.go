@@ -54,12 +54,16 @@ func (m *managers) addControllers(ctx context.Context, config Config) error {
 	if err != nil {
 		return err
 	}
+	profiles, err := m.addInventories(ctx, config, references)
+	if err != nil {
+		return err
+	}
 	charts := chartstore.New(platform.GetClient(), common.HubNamespace)
 	resolver := inputs.NewResolver(references)
 	workers := config.Workers
 
 	return errors.Join(
-		shoot.Setup(m.shoot, shoot.Options{Registry: m.registry, Referenced: references, AllowedExecCommands: config.AllowedExecCommands, Workers: workers["registry"]}),
+		shoot.Setup(m.shoot, shoot.Options{Registry: m.registry, Referenced: references, ClusterProfiles: profiles, AllowedExecCommands: config.AllowedExecCommands, Workers: workers["registry"]}),
 		accessrequest.Setup(m.shoot, accessrequest.Options{Registry: m.registry, Referenced: references, Workers: workers["access"]}),
 		installation.Setup(m.shoot, installation.Options{Registry: m.registry, Inputs: resolver, Charts: charts, Courier: courier, Workers: workers["installer"]}),
 		extension.Setup(m.shoot, extension.Options{Registry: m.registry, Courier: courier, Workers: workers["extension"]}),

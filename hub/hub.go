@@ -31,6 +31,17 @@ type Config struct {
 	// HealthAddr serves /healthz and /readyz, and MetricsAddr serves /metrics. Empty or "0" is off.
 	HealthAddr, MetricsAddr string
 
+	// GatewayAddr is where spokes, and people with access to their shoots, connect. Empty or "0" is off.
+	GatewayAddr string
+	// GatewayURL is that address as they see it, such as https://gateway.example.org:8443.
+	GatewayURL string
+	// SpokeChart and SpokeImage go into the helm command that joins a cluster.
+	// They default to the chart's folder in a checkout, and to the chart's own image.
+	SpokeChart, SpokeImage string
+
+	// Enable names the optional parts to run: cluster-profiles and cluster-profile-publishing.
+	Enable []string
+
 	// AllowedExecCommands are the credential plugins that a shoot's stored kubeconfig may run.
 	AllowedExecCommands []string
 	// SkipCRDs leaves the CRDs to somebody else.
@@ -60,6 +71,9 @@ func Run(ctx context.Context, config Config) error {
 	}
 	var err error
 	if config.Workers, err = withDefaultWorkers(config.Workers); err != nil {
+		return err
+	}
+	if err := checkFeatures(config.Enable); err != nil {
 		return err
 	}
 	if config.Onboarding == nil {

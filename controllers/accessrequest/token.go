@@ -79,7 +79,7 @@ func requestOfSecret(_ context.Context, secret client.Object) []types.Namespaced
 // ensureToken keeps a working kubeconfig in the request's Secret, and returns when to renew it.
 func (h *handler) ensureToken(ctx context.Context, request *fleet.AccessRequest, shoot *registry.Connection, account *corev1.ServiceAccount) (time.Time, error) {
 	key := secretKey(request)
-	tokenless, err := kubeconfig.WithToken(shoot.Shoot.Name, shoot.Endpoint.Config, "")
+	tokenless, err := kubeconfig.WithToken(shoot.Shoot.Name, shoot.Endpoint.ForOthers(), "")
 	if err != nil {
 		return time.Time{}, err
 	}
@@ -114,7 +114,7 @@ func (h *handler) ensureToken(ctx context.Context, request *fleet.AccessRequest,
 	if err := shoot.GetClient().SubResource("token").Create(ctx, account, token); err != nil {
 		return time.Time{}, fmt.Errorf("asking the shoot for a token: %w", err)
 	}
-	content, err := kubeconfig.WithToken(shoot.Shoot.Name, shoot.Endpoint.Config, token.Status.Token)
+	content, err := kubeconfig.WithToken(shoot.Shoot.Name, shoot.Endpoint.ForOthers(), token.Status.Token)
 	if err != nil {
 		return time.Time{}, err
 	}

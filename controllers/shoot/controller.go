@@ -12,8 +12,6 @@ import (
 	fleet "github.com/trellis-hub/trellis/api/fleet/v1alpha1"
 	install "github.com/trellis-hub/trellis/api/install/v1alpha1"
 	"github.com/trellis-hub/trellis/internal/index"
-	"github.com/trellis-hub/trellis/internal/kubeconfig"
-	"github.com/trellis-hub/trellis/internal/names"
 	"github.com/trellis-hub/trellis/internal/pershoot"
 	"github.com/trellis-hub/trellis/internal/reconciler"
 	"github.com/trellis-hub/trellis/internal/referenced"
@@ -24,6 +22,8 @@ import (
 type Options struct {
 	Registry   *registry.Registry
 	Referenced *referenced.Reader
+	// Spokes and ClusterProfiles are nil if they are off.
+	Spokes, ClusterProfiles Source
 	// AllowedExecCommands are the credential plugins that a stored kubeconfig may run.
 	AllowedExecCommands []string
 	Workers             int
@@ -42,6 +42,11 @@ func Setup(manager mcmanager.Manager, options Options) error {
 		return client.ObjectKeyFromObject(shoot)
 	}))
 	options.Registry.OnObservation(func(shoot types.NamespacedName) { c.Wake(shoot) })
+	for _, source := range []Source{options.Spokes, options.ClusterProfiles} {
+		if source != nil {
+			source.OnChange(func(shoot types.NamespacedName) { c.Wake(shoot) })
+		}
+	}
 	c.Watch(referenced.Metadata(install.KindSecret), func(ctx context.Context, secret client.Object) []types.NamespacedName {
 		return index.Keys(ctx, c.Client, &fleet.ShootList{}, index.ByResource(install.KindSecret, secret))
 	})
@@ -106,28 +111,4 @@ func connecting(shoot *fleet.Shoot) reconciler.Outcome {
 		return reconciler.Silent()
 	}
 	return reconciler.Waiting("Connecting", "connecting to the cluster")
-}
-
-func (h *handler) endpoint(ctx context.Context, shoot *fleet.Shoot) (registry.Endpoint, reconciler.Outcome) {
-	if shoot.Spec.Connection.Kubeconfig == nil {
-		return registry.Endpoint{}, reconciler.Stalled("UnknownConnection", "spec.connection has no type that this hub knows")
-	}
-	ref := shoot.Spec.Connection.Kubeconfig.SecretRef
-	name := index.ShootOf(shoot, ref.Reference)
-	secret, err := h.Referenced.Get(ctx, install.KindSecret, name)
-	if errors.Is(err, referenced.ErrMissing) {
-		return registry.Endpoint{}, reconciler.Stalled("KubeconfigNotFound", "spec.connection.kubeconfig.secretRef: %v; create it, or run `trellis register %s`", err, shoot.Name)
-	}
-	if err != nil {
-		return registry.Endpoint{}, reconciler.Failed("KubeconfigUnreadable", err)
-	}
-	data, present := secret.Data[ref.Key]
-	if !present {
-		return registry.Endpoint{}, reconciler.Stalled("KubeconfigNotFound", "spec.connection.kubeconfig.secretRef.key: Secret %s has no key %q", name, ref.Key)
-	}
-	config, err := kubeconfig.Parse(data, h.AllowedExecCommands)
-	if err != nil {
-		return registry.Endpoint{}, reconciler.Stalled("InvalidKubeconfig", "Secret %s, key %q: %v", name, ref.Key, err)
-	}
-	return registry.Endpoint{Config: config, Version: names.Digest(string(data))}, reconciler.Proceed()
 }

@@ -34,7 +34,7 @@ with "trellis sandbox".`,
 	root.AddGroup(&cobra.Group{ID: groupFleet, Title: "Work with a fleet:"}, &cobra.Group{ID: groupRun, Title: "Run Trellis:"})
 	root.AddCommand(
 		newRegister(a), newAccess(a), newPlan(a), newInstall(a), newUninstall(a), newRollout(a), newStatus(a), newWhy(a),
-		newHub(a), newSandbox(a),
+		newHub(a), newInit(a), newSandbox(a),
 		newVersion(a),
 	)
 	return root

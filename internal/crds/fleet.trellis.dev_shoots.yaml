@@ -63,6 +63,19 @@ spec:
                 maxProperties: 1
                 minProperties: 1
                 properties:
+                  clusterProfile:
+                    description: clusterProfile connects as a SIG-Multicluster ClusterProfile
+                      says.
+                    properties:
+                      name:
+                        description: name of the object.
+                        maxLength: 253
+                        minLength: 1
+                        pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                        type: string
+                    required:
+                    - name
+                    type: object
                   kubeconfig:
                     description: kubeconfig connects directly, with a kubeconfig from
                       a Secret.
@@ -87,6 +100,11 @@ spec:
                         type: object
                     required:
                     - secretRef
+                    type: object
+                  spoke:
+                    description: |-
+                      spoke connects through an agent in the cluster, which dials the hub's gateway.
+                      The hub then stores no credential for the cluster. See `trellis join-token`.
                     type: object
                 type: object
               deletionPolicy:
@@ -359,6 +377,11 @@ spec:
                   describes.
                 format: int64
                 type: integer
+              spokeKey:
+                description: spokeKey is the hash of the public key of the cluster's
+                  spoke, if it has one.
+                maxLength: 128
+                type: string
             type: object
         required:
         - spec

@@ -26,6 +26,16 @@ type Endpoint struct {
 	Config *rest.Config
 	// Version changes when Config does, which replaces the connection.
 	Version string
+	// Outside says where other programs reach the shoot, if not where the hub does.
+	Outside func() *rest.Config
+}
+
+// ForOthers returns the address and the CA for a kubeconfig that is handed out. Only those fields may be used.
+func (e Endpoint) ForOthers() *rest.Config {
+	if e.Outside != nil {
+		return e.Outside()
+	}
+	return e.Config
 }
 
 // Observation is the latest result of probing an endpoint. It is zero until there is one.

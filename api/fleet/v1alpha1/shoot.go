@@ -130,6 +130,15 @@ type Connection struct {
 	// kubeconfig connects directly, with a kubeconfig from a Secret.
 	// +optional
 	Kubeconfig *KubeconfigConnection `json:"kubeconfig,omitempty"`
+
+	// spoke connects through an agent in the cluster, which dials the hub's gateway.
+	// The hub then stores no credential for the cluster. See `trellis join-token`.
+	// +optional
+	Spoke *SpokeConnection `json:"spoke,omitempty"`
+
+	// clusterProfile connects as a SIG-Multicluster ClusterProfile says.
+	// +optional
+	ClusterProfile *ClusterProfileConnection `json:"clusterProfile,omitempty"`
 }
 
 // KubeconfigConnection is a direct connection.
@@ -196,6 +205,11 @@ type ShootStatus struct {
 	// +kubebuilder:validation:MaxLength=128
 	// +optional
 	ClusterID string `json:"clusterID,omitempty"`
+
+	// spokeKey is the hash of the public key of the cluster's spoke, if it has one.
+	// +kubebuilder:validation:MaxLength=128
+	// +optional
+	SpokeKey string `json:"spokeKey,omitempty"`
 
 	// extensions holds the results of their controllers.
 	// +listType=map
