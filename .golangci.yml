@@ -17,7 +17,7 @@ linters:
   exclusions:
     presets: [std-error-handling]
   settings:
-    # Imports run one way: cmd, internal/cli, hub, controllers, libraries, api.
+    # Imports run one way: cmd, internal/cli, hub and spoke, controllers, libraries, api.
     depguard:
       rules:
         api:
@@ -46,6 +46,7 @@ linters:
           files: ["$all", "!**/cmd/**", "!**/internal/cli/**", "!**/internal/sandbox/**", "!**/e2e/**", "!**/hack/**", "!$test"]
           deny:
             - {pkg: github.com/trellis-hub/trellis/hub, desc: "only the CLI and the sandbox run a hub"}
+            - {pkg: github.com/trellis-hub/trellis/spoke, desc: "only the CLI and the sandbox run a spoke"}
             - {pkg: github.com/trellis-hub/trellis/internal/cli, desc: the CLI sits above the hub}
             - {pkg: github.com/trellis-hub/trellis/internal/sandbox, desc: simulators stay out of production code}
         no-fake-clients:

@@ -54,6 +54,10 @@ func (m *managers) addControllers(ctx context.Context, config Config) error {
 	if err != nil {
 		return err
 	}
+	spokes, err := m.addGateway(ctx, config)
+	if err != nil {
+		return err
+	}
 	profiles, err := m.addInventories(ctx, config, references)
 	if err != nil {
 		return err
@@ -63,7 +67,10 @@ func (m *managers) addControllers(ctx context.Context, config Config) error {
 	workers := config.Workers
 
 	return errors.Join(
-		shoot.Setup(m.shoot, shoot.Options{Registry: m.registry, Referenced: references, ClusterProfiles: profiles, AllowedExecCommands: config.AllowedExecCommands, Workers: workers["registry"]}),
+		shoot.Setup(m.shoot, shoot.Options{
+			Registry: m.registry, Referenced: references, Spokes: spokes, ClusterProfiles: profiles,
+			AllowedExecCommands: config.AllowedExecCommands, Workers: workers["registry"],
+		}),
 		accessrequest.Setup(m.shoot, accessrequest.Options{Registry: m.registry, Referenced: references, Workers: workers["access"]}),
 		installation.Setup(m.shoot, installation.Options{Registry: m.registry, Inputs: resolver, Charts: charts, Courier: courier, Workers: workers["installer"]}),
 		extension.Setup(m.shoot, extension.Options{Registry: m.registry, Courier: courier, Workers: workers["extension"]}),

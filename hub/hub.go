@@ -92,6 +92,8 @@ func Run(ctx context.Context, config Config) error {
 }
 
 func run(ctx context.Context, config Config) error {
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
 	kinds := scheme.New()
 	if err := preparePlatform(ctx, config, kinds); err != nil {
 		return fmt.Errorf("preparing the platform cluster at %s: %w", config.Platform.Host, err)

@@ -2,6 +2,7 @@
 package shoot
 
 import (
+	"cmp"
 	"context"
 	"errors"
 
@@ -32,12 +33,14 @@ type Options struct {
 type handler struct {
 	Options
 	*reconciler.Controller
+	// cache has the metadata of Secrets, which Client would read live.
+	cache client.Reader
 }
 
 // Setup adds the controller to the shoot manager.
 func Setup(manager mcmanager.Manager, options Options) error {
 	c := reconciler.New(manager, "registry")
-	h := &handler{Options: options, Controller: c}
+	h := &handler{Options: options, Controller: c, cache: manager.GetLocalManager().GetCache()}
 	reconciler.For(c, &fleet.Shoot{}, h, pershoot.Gate(c, options.Registry, func(shoot *fleet.Shoot) types.NamespacedName {
 		return client.ObjectKeyFromObject(shoot)
 	}))
@@ -66,6 +69,9 @@ func (h *handler) Reconcile(ctx context.Context, shoot *fleet.Shoot) reconciler.
 	if accepted := shoot.AcceptedClusterID(); accepted != "" {
 		h.Registry.Retain(key, accepted)
 	}
+	if err := h.keepSpokeKey(ctx, shoot); err != nil {
+		return reconciler.Failed("PlatformError", err)
+	}
 	endpoint, outcome := h.endpoint(ctx, shoot)
 	if !outcome.IsDone() {
 		leaving, err := pershoot.Leaving(ctx, h.Live, shoot)
@@ -79,12 +85,12 @@ func (h *handler) Reconcile(ctx context.Context, shoot *fleet.Shoot) reconciler.
 		return outcome
 	}
 
-	seen := h.Registry.Connect(ctx, key, endpoint)
+	seen, place := h.Registry.Connect(ctx, key, endpoint), cmp.Or(endpoint.Place, endpoint.Config.Host)
 	switch {
 	case errors.Is(seen.Err, registry.ErrRefused):
-		return reconciler.Stalled("Unauthorized", "%v; run `trellis register %s` again, or mend the kubeconfig Secret", seen.Err, shoot.Name)
+		return reconciler.Stalled("Unauthorized", "%v; %s", seen.Err, endpoint.IfRefused)
 	case seen.Err != nil:
-		return reconciler.Waiting(reasonUnreachable, "cannot reach %s: %v; the hub keeps trying", endpoint.Config.Host, seen.Err)
+		return reconciler.Waiting(registry.ReasonUnreachable, "cannot reach %s: %v; the hub keeps trying", place, seen.Err)
 	case seen.ClusterID == "":
 		return connecting(shoot)
 	}
@@ -99,11 +105,12 @@ func (h *handler) Reconcile(ctx context.Context, shoot *fleet.Shoot) reconciler.
 	if !seen.Engaged {
 		return connecting(shoot)
 	}
+	if err := h.retireCredential(ctx, shoot); err != nil {
+		return reconciler.Failed("RetiringCredential", err)
+	}
 	shoot.Status.ClusterID, shoot.Status.KubernetesVersion = seen.ClusterID, seen.KubernetesVersion
-	return reconciler.Done("Connected", "connected to %s", endpoint.Config.Host)
+	return reconciler.Done("Connected", "connected to %s", place)
 }
-
-const reasonUnreachable = "Unreachable"
 
 // connecting keeps the last report, if there is one, so that a restart of the hub changes no status.
 func connecting(shoot *fleet.Shoot) reconciler.Outcome {

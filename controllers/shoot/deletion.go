@@ -20,7 +20,6 @@ import (
 	"github.com/trellis-hub/trellis/internal/accounts"
 	"github.com/trellis-hub/trellis/internal/index"
 	"github.com/trellis-hub/trellis/internal/reconciler"
-	"github.com/trellis-hub/trellis/internal/referenced"
 	"github.com/trellis-hub/trellis/internal/registry"
 	"github.com/trellis-hub/trellis/internal/rootaccount"
 )
@@ -48,7 +47,7 @@ func (h *handler) Finalize(ctx context.Context, shoot *fleet.Shoot) reconciler.O
 		return outcome
 	}
 	h.Registry.Disconnect(key)
-	if err := h.deleteCredential(ctx, shoot); err != nil {
+	if err := h.deleteCredentials(ctx, shoot); err != nil {
 		return reconciler.Failed("PlatformError", err)
 	}
 	return reconciler.Proceed()
@@ -120,7 +119,7 @@ func (h *handler) leaveCluster(ctx context.Context, shoot *fleet.Shoot, reached 
 		}
 		return reconciler.Proceed()
 	case reached.IsStalled():
-	case reached.Reason != reasonUnreachable:
+	case reached.Reason != registry.ReasonUnreachable:
 		return reconciler.Waiting("Connecting", "connecting, to remove the hub's accounts; %s", abandonHint)
 	case grace > 0:
 		// After a long outage, the next attempt might come only after the grace.
@@ -140,26 +139,11 @@ func removeAccounts(ctx context.Context, connection *registry.Connection) error 
 	if err := accounts.RevokeAll(ctx, connection); err != nil {
 		return err
 	}
-	live, err := client.New(connection.GetConfig(), client.Options{Scheme: connection.GetScheme(), Mapper: connection.GetRESTMapper()})
+	live, err := uncached(connection)
 	if err != nil {
 		return err
 	}
 	return rootaccount.Remove(ctx, live, connection.Shoot)
-}
-
-// deleteCredential deletes the kubeconfig Secret if it was made for this Shoot.
-func (h *handler) deleteCredential(ctx context.Context, shoot *fleet.Shoot) error {
-	if shoot.Spec.Connection.Kubeconfig == nil {
-		return nil
-	}
-	secret, err := h.Referenced.Get(ctx, install.KindSecret, index.ShootOf(shoot, shoot.Spec.Connection.Kubeconfig.SecretRef.Reference))
-	if errors.Is(err, referenced.ErrMissing) || err == nil && secret.Labels[fleet.LabelCredentialFor] != shoot.Name {
-		return nil
-	}
-	if err != nil {
-		return err
-	}
-	return client.IgnoreNotFound(h.Client.Delete(ctx, &corev1.Secret{ObjectMeta: metav1.ObjectMeta{Namespace: secret.Namespace, Name: secret.Name}}))
 }
 
 // terminatingShoot wakes the Shoot of an installation or request if its deletion may be waiting for that.

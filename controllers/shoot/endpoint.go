@@ -60,5 +60,5 @@ func (h *handler) direct(ctx context.Context, shoot *fleet.Shoot) (registry.Endp
 	if err != nil {
 		return registry.Endpoint{}, reconciler.Stalled("InvalidKubeconfig", "Secret %s, key %q: %v", name, ref.Key, err)
 	}
-	return registry.Endpoint{Config: config, Version: names.Digest(string(data))}, reconciler.Proceed()
+	return registry.Endpoint{Config: config, Version: names.Digest(string(data)), IfRefused: "run `trellis register " + shoot.Name + "` again, or mend the kubeconfig Secret"}, reconciler.Proceed()
 }

@@ -46,7 +46,7 @@ func NewGrant(request *fleet.AccessRequest, labels map[string]string) *Grant {
 		maps.Copy(all, labels)
 		return metav1.ObjectMeta{Namespace: namespace, Name: name, Labels: all, Annotations: map[string]string{requestKey: key.String()}}
 	}
-	account := names.Suffixed(key.Namespace+"-"+key.Name, key.Namespace, key.Name, request.Annotations[fleet.AnnotationAccountID])
+	account := accountName(request)
 	g := &Grant{
 		request:   key,
 		account:   &corev1.ServiceAccount{ObjectMeta: metadata(rootaccount.Namespace, account), AutomountServiceAccountToken: ptr.To(false)},
@@ -88,10 +88,20 @@ func NewGrant(request *fleet.AccessRequest, labels map[string]string) *Grant {
 	return g
 }
 
-// Username is the account's name as the API server knows it.
-func (g *Grant) Username() string {
-	return "system:serviceaccount:" + g.account.Namespace + ":" + g.account.Name
+func accountName(request *fleet.AccessRequest) string {
+	return names.Suffixed(request.Namespace+"-"+request.Name, request.Namespace, request.Name, request.Annotations[fleet.AnnotationAccountID])
 }
+
+const usernamePrefix = "system:serviceaccount:" + rootaccount.Namespace + ":"
+
+// Username is the name of a request's account as the API server knows it.
+func Username(request *fleet.AccessRequest) string { return usernamePrefix + accountName(request) }
+
+// IsUsername reports whether a user is one of the hub's accounts.
+func IsUsername(user string) bool { return strings.HasPrefix(user, usernamePrefix) }
+
+// Username is that of the grant's request.
+func (g *Grant) Username() string { return usernamePrefix + g.account.Name }
 
 func requestLabels(request types.NamespacedName) map[string]string {
 	return map[string]string{requestKey: names.Join(request.Namespace, request.Name)}

@@ -3,12 +3,15 @@ package cli
 import (
 	"context"
 	"errors"
+	"io"
 	"time"
 
+	"github.com/go-logr/logr"
 	"github.com/spf13/pflag"
 
 	"github.com/trellis-hub/trellis/internal/cli/display"
 	"github.com/trellis-hub/trellis/internal/kubeconfigfile"
+	"github.com/trellis-hub/trellis/internal/logging"
 )
 
 func addOutput(flags *pflag.FlagSet, format *display.Format, what string) {
@@ -97,4 +100,21 @@ func (o *once) Set(value string) error {
 	}
 	*o.value, o.set = value, true
 	return nil
+}
+
+// logFlags are those of a command that runs until it is stopped.
+type logFlags struct{ level, format string }
+
+func (l *logFlags) add(flags *pflag.FlagSet) {
+	flags.StringVar(&l.level, "log-level", "info", "`level`: error, info, debug, or a verbosity from 0 to 7")
+	flags.StringVar(&l.format, "log-format", logging.FormatJSON, "`format`: json or console")
+}
+
+// route returns the logger, and sends the libraries' logs there too.
+func (l *logFlags) route(out io.Writer) (logr.Logger, error) {
+	logger, err := logging.New(out, l.level, l.format)
+	if err == nil {
+		logging.Route(logger)
+	}
+	return logger, err
 }

@@ -4,11 +4,10 @@ import (
 	_ "embed"
 	"os"
 	"path/filepath"
-	"regexp"
-	"strings"
 	"text/template"
 
 	"github.com/trellis-hub/trellis/internal/sandbox"
+	"github.com/trellis-hub/trellis/internal/shell"
 )
 
 //go:embed guide.txt
@@ -20,8 +19,9 @@ func (c *sandboxCommand) printGuide(s *sandbox.Sandbox) {
 		Bare, Hello                                bool
 		Trellis, Dir, Platform, Onboarding, Log    string
 		Shoot, ShootKubeconfig, Demo, DemoName, WD string
+		Spoke                                      string
 	}{
-		Bare: c.options.Bare, Hello: c.demoName == "hello", Trellis: shellQuote(os.Args[0]),
+		Bare: c.options.Bare, Hello: c.demoName == "hello", Trellis: shell.Quote(os.Args[0]),
 		Dir: c.options.Dir, Platform: s.Platform.KubeconfigPath, Onboarding: s.Onboarding.KubeconfigPath,
 		Log: filepath.Join(c.options.Dir, sandbox.HubLog), Demo: c.demo, DemoName: c.demoName,
 	}
@@ -29,15 +29,9 @@ func (c *sandboxCommand) printGuide(s *sandbox.Sandbox) {
 	if len(s.Shoots) > 0 {
 		data.Shoot, data.ShootKubeconfig = s.Shoots[0].Name, filepath.Join(c.options.Dir, "shoots", filepath.Base(s.Shoots[0].KubeconfigPath))
 	}
-	guide := template.Must(template.New("guide").Funcs(template.FuncMap{"quote": shellQuote}).Parse(guideText))
-	_ = guide.Execute(c.Out, data) // A closed output is no reason to stop the sandbox.
-}
-
-var plainWord = regexp.MustCompile(`^[\w@%+=:,./-]+$`)
-
-func shellQuote(word string) string {
-	if plainWord.MatchString(word) {
-		return word
+	if c.options.Spokes > 0 {
+		data.Spoke = s.Shoots[len(s.Shoots)-1].Name
 	}
-	return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
+	guide := template.Must(template.New("guide").Funcs(template.FuncMap{"quote": shell.Quote}).Parse(guideText))
+	_ = guide.Execute(c.Out, data) // A closed output is no reason to stop the sandbox.
 }

@@ -14,7 +14,6 @@ import (
 
 	"github.com/trellis-hub/trellis/hub"
 	"github.com/trellis-hub/trellis/internal/kubeconfigfile"
-	"github.com/trellis-hub/trellis/internal/logging"
 )
 
 type hubCommand struct {
@@ -22,7 +21,7 @@ type hubCommand struct {
 	config                                   hub.Config
 	platformKubeconfig, onboardingKubeconfig string
 	leaderElect                              bool
-	logLevel, logFormat                      string
+	log                                      logFlags
 	pprofAddr                                string
 }
 
@@ -61,17 +60,15 @@ SIGTERM stops it in order, and a second signal at once. It logs to standard erro
 	flags.BoolVar(&c.config.SkipCRDs, "skip-crds", false, "do not apply the CRDs at start")
 	flags.BoolVar(&c.leaderElect, "leader-elect", true, "work only while holding the Lease; turn off only where no second hub can run")
 	flags.StringVar(&c.config.Identity, "identity", "", "this hub's `name` in the Lease; a restart under the same one need not wait for the Lease to expire (default: unique)")
-	flags.StringVar(&c.logLevel, "log-level", "info", "`level`: error, info, debug, or a verbosity from 0 to 7")
-	flags.StringVar(&c.logFormat, "log-format", logging.FormatJSON, "`format`: json or console")
+	c.log.add(flags)
 	return cmd
 }
 
 func (c *hubCommand) run(ctx context.Context) error {
-	logger, err := logging.New(c.ErrOut, c.logLevel, c.logFormat)
+	logger, err := c.log.route(c.ErrOut)
 	if err != nil {
 		return err
 	}
-	logging.Route(logger)
 	c.config.Logger, c.config.DisableLeaderElection = logger, !c.leaderElect
 	if err := c.loadKubeconfigs(); err != nil {
 		return err

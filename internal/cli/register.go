@@ -67,9 +67,16 @@ and its installations stay.`,
 	return cmd
 }
 
-func (c *registerCommand) run(ctx context.Context, name string) error {
+func checkShootName(name string) error {
 	if len(name) > validation.DNS1123LabelMaxLength || len(validation.IsDNS1123Subdomain(name)) > 0 {
 		return fmt.Errorf("the name %q is not valid: use at most 63 lower-case letters, digits, dashes and dots, with a letter or digit at each end", name)
+	}
+	return nil
+}
+
+func (c *registerCommand) run(ctx context.Context, name string) error {
+	if err := checkShootName(name); err != nil {
+		return err
 	}
 	labels, err := parseLabels(c.labels)
 	if err != nil {

@@ -33,8 +33,8 @@ with "trellis sandbox".`,
 
 	root.AddGroup(&cobra.Group{ID: groupFleet, Title: "Work with a fleet:"}, &cobra.Group{ID: groupRun, Title: "Run Trellis:"})
 	root.AddCommand(
-		newRegister(a), newAccess(a), newPlan(a), newInstall(a), newUninstall(a), newRollout(a), newStatus(a), newWhy(a),
-		newHub(a), newInit(a), newSandbox(a),
+		newRegister(a), newJoinToken(a), newAccess(a), newPlan(a), newInstall(a), newUninstall(a), newRollout(a), newStatus(a), newWhy(a),
+		newHub(a), newSpoke(a), newInit(a), newSandbox(a),
 		newVersion(a),
 	)
 	return root

@@ -17,11 +17,13 @@ import (
 	"github.com/trellis-hub/trellis/internal/logging"
 	"github.com/trellis-hub/trellis/internal/names"
 	"github.com/trellis-hub/trellis/internal/sandbox"
+	"github.com/trellis-hub/trellis/internal/shell"
 )
 
 const (
 	demoTimeout    = 2 * time.Minute
 	maxReleaseName = 53
+	defaultShoots  = 3
 )
 
 type sandboxCommand struct {
@@ -54,6 +56,9 @@ folder, it resumes. To start afresh, delete the folder.`,
 			if c.options.Bare && c.demo != "" {
 				return usageError(cmd, errors.New("--demo needs the hub, which --bare leaves out"))
 			}
+			if !cmd.Flags().Changed("spokes") && c.options.Shoots >= defaultShoots {
+				c.options.Spokes = 1
+			}
 			err := c.run(cmd.Context())
 			if cmd.Context().Err() != nil {
 				display.Say(c.ErrOut, "The sandbox is stopped. Its data stays in %s.", c.options.Dir)
@@ -64,7 +69,8 @@ folder, it resumes. To start afresh, delete the folder.`,
 	}
 	flags := cmd.Flags()
 	flags.StringVar(&c.options.Dir, "dir", ".sandbox", "`folder` for data, logs and kubeconfigs")
-	flags.IntVar(&c.options.Shoots, "shoots", 3, "`number` of shoots")
+	flags.IntVar(&c.options.Shoots, "shoots", defaultShoots, "`number` of shoots")
+	flags.IntVar(&c.options.Spokes, "spokes", 0, "`number` of those, counted from the last, that join through a spoke (default: 1 if there are 3 or more)")
 	flags.BoolVar(&c.options.Bare, "bare", false, "start only the clusters: no hub, and nothing registered")
 	flags.StringVar(&c.demo, "demo", "", "local `chart` to install on every shoot")
 	return cmd
@@ -100,7 +106,7 @@ func (c *sandboxCommand) runDemo(ctx context.Context, s *sandbox.Sandbox) error 
 			return err
 		}
 		display.Say(c.Out, "")
-		display.Say(c.Out, "$ trellis install %s %s --wait", c.demoName, shellQuote(c.demo))
+		display.Say(c.Out, "$ trellis install %s %s --wait", c.demoName, shell.Quote(c.demo))
 		options := installer.Options{Name: c.demoName, Chart: installer.ChartOptions{Location: c.demo}}
 		return (&installCommand{app: a, options: options, wait: true, timeout: timeout(demoTimeout), dryRun: dryRunOff}).run(ctx)
 	})

@@ -25,6 +25,16 @@ var (
 		Name: "trellis_connected_shoots", Help: "Shoots that this replica is connected to.",
 	})
 
+	// SpokeTunnels counts the tunnels that are open at this replica's gateway.
+	SpokeTunnels = factory.NewGauge(prometheus.GaugeOpts{
+		Name: "trellis_spoke_tunnels", Help: "Spokes whose tunnel is open at this replica.",
+	})
+
+	// GatewayRefusals counts the requests that the gateway itself turned away.
+	GatewayRefusals = factory.NewCounterVec(prometheus.CounterOpts{
+		Name: "trellis_gateway_refusals_total", Help: "Requests that the gateway refused, by reason.",
+	}, []string{"reason"})
+
 	// OnboardingUp is 1 while the leader can work with the onboarding cluster.
 	OnboardingUp = factory.NewGauge(prometheus.GaugeOpts{
 		Name: "trellis_onboarding_up", Help: "Whether this replica leads and the onboarding cluster answers.",

@@ -12,7 +12,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	fleet "github.com/trellis-hub/trellis/api/fleet/v1alpha1"
-	"github.com/trellis-hub/trellis/internal/names"
+	"github.com/trellis-hub/trellis/internal/rootaccount"
 )
 
 // ErrDuplicate means that another Shoot stands for the cluster.
@@ -87,7 +87,7 @@ func (r *registration) moved() bool {
 
 // chooseSecret prefers a Secret that an earlier call wrote, then the Shoot's own name.
 func (r *registration) chooseSecret(ctx context.Context) error {
-	candidates := []string{r.Shoot.Name, names.Join(r.Shoot.Name, "root")}
+	candidates := rootaccount.SecretNames(r.Shoot.Name)
 	for _, name := range candidates {
 		secret := &corev1.Secret{ObjectMeta: metav1.ObjectMeta{Namespace: r.Shoot.Namespace, Name: name}}
 		err := r.platform.Get(ctx, client.ObjectKeyFromObject(secret), secret)

@@ -21,13 +21,21 @@ import (
 // ErrNotConnected is the immediate answer for a shoot that cannot be used now.
 var ErrNotConnected = fmt.Errorf("the shoot is not connected: %w", multicluster.ErrClusterNotFound)
 
+// ReasonUnreachable is the reason of a Shoot that does not answer.
+const ReasonUnreachable = "Unreachable"
+
 // Endpoint is what a connection type yields.
 type Endpoint struct {
+	// Config has an http:// host only if its dialer leads through a tunnel, whose far end speaks HTTP/2.
 	Config *rest.Config
 	// Version changes when Config does, which replaces the connection.
 	Version string
 	// Outside says where other programs reach the shoot, if not where the hub does.
 	Outside func() *rest.Config
+	// Place is what messages call the endpoint, if not Config.Host.
+	Place string
+	// IfRefused is the next step when the shoot refuses the credential.
+	IfRefused string
 }
 
 // ForOthers returns the address and the CA for a kubeconfig that is handed out. Only those fields may be used.

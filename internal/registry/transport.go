@@ -74,7 +74,13 @@ func newTransport(lifetime context.Context, config *rest.Config) (*transport, er
 	build := func(base *http.Transport) (http.RoundTripper, error) {
 		base.Proxy, base.TLSClientConfig, base.TLSHandshakeTimeout = config.Proxy, tlsConfig.Clone(), dialTimeout
 		base.MaxResponseHeaderBytes = 1 << 20
-		wrapped, err := clienttransport.HTTPWrappersForConfig(settings, utilnet.SetTransportDefaults(base))
+		if server.Scheme == "http" && config.Dial != nil {
+			base.Protocols = new(http.Protocols)
+			base.Protocols.SetUnencryptedHTTP2(true)
+		} else {
+			utilnet.SetTransportDefaults(base)
+		}
+		wrapped, err := clienttransport.HTTPWrappersForConfig(settings, base)
 		if config.ExecProvider != nil {
 			wrapped = abandoning{wrapped}
 		}
@@ -160,7 +166,8 @@ func (t *transport) RoundTrip(request *http.Request) (*http.Response, error) {
 		}
 		return nil, err
 	}
-	if response.StatusCode == http.StatusUnauthorized {
+	// The second is how a spoke, or another proxy, says that the server is down.
+	if response.StatusCode == http.StatusUnauthorized || response.StatusCode == http.StatusBadGateway {
 		signal(t.doubt)
 	}
 	if request.URL.Query().Get("watch") == "true" {

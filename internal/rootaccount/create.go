@@ -123,7 +123,7 @@ func (a *Account) Discard(ctx context.Context) error {
 		return nil
 	}
 	if !a.newNamespace {
-		if err := a.disownNamespace(ctx); err != nil {
+		if err := disownNamespace(ctx, a.client, a.binding); err != nil {
 			return fmt.Errorf("releasing Namespace %s: %w", Namespace, err)
 		}
 	}
@@ -133,19 +133,19 @@ func (a *Account) Discard(ctx context.Context) error {
 	return nil
 }
 
-// disownNamespace keeps a Namespace that was there before from going with the binding.
-func (a *Account) disownNamespace(ctx context.Context) error {
+// disownNamespace keeps the Namespace from going with a binding.
+func disownNamespace(ctx context.Context, c client.Client, binding *rbacv1.ClusterRoleBinding) error {
 	return retry.RetryOnConflict(retry.DefaultRetry, func() error {
 		var namespace corev1.Namespace
-		if err := a.client.Get(ctx, client.ObjectKey{Name: Namespace}, &namespace); err != nil {
+		if err := c.Get(ctx, client.ObjectKey{Name: Namespace}, &namespace); err != nil {
 			return client.IgnoreNotFound(err)
 		}
-		i := slices.IndexFunc(namespace.OwnerReferences, func(owner metav1.OwnerReference) bool { return owner.UID == a.binding.UID })
+		i := slices.IndexFunc(namespace.OwnerReferences, func(owner metav1.OwnerReference) bool { return owner.UID == binding.UID })
 		if i < 0 {
 			return nil
 		}
 		namespace.OwnerReferences = slices.Delete(namespace.OwnerReferences, i, i+1)
-		return a.client.Update(ctx, &namespace)
+		return c.Update(ctx, &namespace)
 	})
 }
 

@@ -32,6 +32,18 @@ func Remove(ctx context.Context, c client.Client, shoot types.NamespacedName) er
 	}
 }
 
+// Retire removes the root account and leaves the other accounts, for a shoot that is now reached as another user.
+func Retire(ctx context.Context, c client.Client, shoot types.NamespacedName) error {
+	binding := &rbacv1.ClusterRoleBinding{}
+	if err := c.Get(ctx, client.ObjectKey{Name: accountName(shoot)}, binding); err != nil {
+		return client.IgnoreNotFound(err)
+	}
+	if err := disownNamespace(ctx, c, binding); err != nil {
+		return fmt.Errorf("releasing Namespace %s: %w", Namespace, err)
+	}
+	return client.IgnoreNotFound(c.Delete(ctx, binding, client.PropagationPolicy(metav1.DeletePropagationBackground)))
+}
+
 // actsAsAccount tells the account that has lost its binding from another user who lacks rights.
 func actsAsAccount(ctx context.Context, c client.Client, shoot types.NamespacedName) bool {
 	var review authenticationv1.SelfSubjectReview

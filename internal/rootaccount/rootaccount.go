@@ -34,6 +34,9 @@ func accountName(shoot types.NamespacedName) string {
 	return names.Join("trellis-root", shoot.Namespace, shoot.Name)
 }
 
+// SecretNames are the names, best first, that the platform's Secret with a Shoot's root token may have.
+func SecretNames(shoot string) []string { return []string{shoot, names.Join(shoot, "root")} }
+
 func username(shoot types.NamespacedName) string {
 	return "system:serviceaccount:" + Namespace + ":" + accountName(shoot)
 }

@@ -31,6 +31,8 @@ type Options struct {
 	// Dir must be missing, empty, or the folder of an earlier sandbox, which then resumes.
 	Dir    string
 	Shoots int
+	// Spokes is how many of the shoots, counted from the last, join through a spoke.
+	Spokes int
 	// Bare leaves out the hub and the registration of shoots.
 	Bare bool
 	// Progress receives a line for each slow step, and warnings. It may be nil.
@@ -47,6 +49,9 @@ type Sandbox = clusters.Set
 func Run(ctx context.Context, opts Options, ready func(context.Context, *Sandbox) error) error {
 	if opts.Progress == nil {
 		opts.Progress = io.Discard
+	}
+	if opts.Spokes < 0 || opts.Spokes > max(opts.Shoots, 0) {
+		return fmt.Errorf("the number of spokes is %d; it must be between 0 and the number of shoots", opts.Spokes)
 	}
 	set, err := clusters.Start(ctx, clusters.Options{Dir: opts.Dir, Shoots: opts.Shoots, Progress: opts.Progress})
 	if err != nil {
@@ -67,19 +72,7 @@ func Run(ctx context.Context, opts Options, ready func(context.Context, *Sandbox
 	if opts.Bare {
 		group.Go(func() error { return ready(running, set) })
 	} else {
-		hubReady := make(chan struct{})
-		group.Go(func() error { return runHub(running, opts, set, sync.OnceFunc(func() { close(hubReady) })) })
-		group.Go(func() error {
-			select {
-			case <-hubReady:
-			case <-running.Done():
-				return nil
-			}
-			if err := registerShoots(running, set, opts.Progress); err != nil {
-				return err
-			}
-			return ready(running, set)
-		})
+		group.Go(func() error { return runFleet(running, opts, set, ready) })
 	}
 	if err := group.Wait(); ctx.Err() == nil {
 		return err
@@ -87,7 +80,8 @@ func Run(ctx context.Context, opts Options, ready func(context.Context, *Sandbox
 	return nil
 }
 
-func runHub(ctx context.Context, opts Options, set *clusters.Set, onReady func()) error {
+// runFleet runs the hub and the spokes until ctx ends.
+func runFleet(ctx context.Context, opts Options, set *clusters.Set, ready func(context.Context, *Sandbox) error) error {
 	log, err := os.OpenFile(filepath.Join(opts.Dir, HubLog), os.O_CREATE|os.O_WRONLY|os.O_APPEND, 0o600)
 	if err != nil {
 		return err
@@ -100,12 +94,34 @@ func runHub(ctx context.Context, opts Options, set *clusters.Set, onReady func()
 	if opts.OnLogger != nil {
 		opts.OnLogger(logger)
 	}
-	err = hub.Run(ctx, hub.Config{
-		Platform: set.Platform.Config(), Onboarding: set.Onboarding.Config(),
-		Identity: hubIdentity, Logger: logger, OnReady: onReady,
-	})
-	if ctx.Err() != nil {
-		return nil
+	gateway, err := set.Address("gateway")
+	if err != nil {
+		return err
 	}
-	return fmt.Errorf("the hub stopped: %w; its log is %s", cmp.Or(err, errors.New("it gave no reason")), log.Name())
+
+	group, ctx := errgroup.WithContext(ctx)
+	hubReady := make(chan struct{})
+	config := hub.Config{
+		Platform: set.Platform.Config(), Onboarding: set.Onboarding.Config(), GatewayAddr: gateway, GatewayURL: "https://" + gateway,
+		Identity: hubIdentity, Logger: logger, OnReady: sync.OnceFunc(func() { close(hubReady) }),
+	}
+	group.Go(func() error {
+		if err := hub.Run(ctx, config); ctx.Err() == nil {
+			return fmt.Errorf("the hub stopped: %w; its log is %s", cmp.Or(err, errors.New("it gave no reason")), log.Name())
+		}
+		return nil
+	})
+	group.Go(func() error {
+		select {
+		case <-hubReady:
+		case <-ctx.Done():
+			return nil
+		}
+		agents := &spokes{lifetime: ctx, group: group, gatewayURL: config.GatewayURL, logger: logger.WithName("spoke")}
+		if err := registerShoots(ctx, set, opts, agents); err != nil {
+			return err
+		}
+		return ready(ctx, set)
+	})
+	return group.Wait()
 }

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -14,6 +13,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	fleet "github.com/trellis-hub/trellis/api/fleet/v1alpha1"
+	"github.com/trellis-hub/trellis/internal/join"
 	"github.com/trellis-hub/trellis/internal/kubeconfigfile"
 	"github.com/trellis-hub/trellis/internal/register"
 	"github.com/trellis-hub/trellis/internal/sandbox/clusters"
@@ -38,7 +38,7 @@ func shootLabels(index int) map[string]string {
 
 // registerShoots only warns of what a user did to a Shoot in an earlier run: it
 // can be mended only in a running sandbox.
-func registerShoots(ctx context.Context, set *clusters.Set, progress io.Writer) error {
+func registerShoots(ctx context.Context, set *clusters.Set, opts Options, agents *spokes) error {
 	platform, err := client.NewWithWatch(set.Platform.Config(), client.Options{Scheme: scheme.New()})
 	if err != nil {
 		return err
@@ -48,7 +48,7 @@ func registerShoots(ctx context.Context, set *clusters.Set, progress io.Writer) 
 	group.SetLimit(parallelRegistrations)
 	for i, cluster := range set.Shoots {
 		group.Go(func() error {
-			resumed, err := ensureShoot(groupCtx, platform, cluster, shootLabels(i))
+			resumed, err := ensureShoot(groupCtx, platform, cluster, shootLabels(i), agents, i >= len(set.Shoots)-opts.Spokes)
 			if resumed || errors.Is(err, register.ErrDuplicate) {
 				warnings[i] = err
 				return nil
@@ -64,24 +64,30 @@ func registerShoots(ctx context.Context, set *clusters.Set, progress io.Writer) 
 	}
 	for i, warning := range warnings {
 		if warning != nil {
-			_, _ = fmt.Fprintf(progress, "Warning: %s: %v\n", set.Shoots[i].Name, warning)
+			_, _ = fmt.Fprintf(opts.Progress, "Warning: %s: %v\n", set.Shoots[i].Name, warning)
 		}
 	}
 	return nil
 }
 
-// ensureShoot also reports whether the Shoot is from an earlier run.
-func ensureShoot(ctx context.Context, platform client.WithWatch, cluster *clusters.Cluster, labels map[string]string) (resumed bool, err error) {
+// ensureShoot also reports whether the Shoot is from an earlier run. Such a one keeps its kind of connection.
+func ensureShoot(ctx context.Context, platform client.WithWatch, cluster *clusters.Cluster, labels map[string]string, agents *spokes, viaSpoke bool) (resumed bool, err error) {
 	key := client.ObjectKey{Namespace: metav1.NamespaceDefault, Name: cluster.Name}
-	err = platform.Get(ctx, key, &fleet.Shoot{})
+	shoot := &fleet.Shoot{}
+	err = platform.Get(ctx, key, shoot)
 	if err != nil && !apierrors.IsNotFound(err) {
 		return false, err
 	}
 	resumed, patience := err == nil, readyTimeout
 	if resumed {
-		labels, patience = nil, resumeTimeout
+		labels, patience, viaSpoke = nil, resumeTimeout, shoot.Spec.Connection.Spoke != nil
 	}
-	if !resumed || cluster.PortChanged {
+	switch {
+	case viaSpoke:
+		if err := agents.start(ctx, platform, cluster, join.Request{Shoot: key, Labels: labels}, shoot.AcceptedSpokeKey() != ""); err != nil {
+			return resumed, err
+		}
+	case !resumed || cluster.PortChanged:
 		from, err := kubeconfigfile.Load(cluster.KubeconfigPath, "", nil)
 		if err != nil {
 			return resumed, err

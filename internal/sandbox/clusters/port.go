@@ -6,6 +6,7 @@ import (
 	"math/rand/v2"
 	"net"
 	"os"
+	"path/filepath"
 	"strconv"
 )
 
@@ -39,6 +40,19 @@ func randomFreePort() (int, error) {
 		}
 	}
 	return 0, fmt.Errorf("find a free port on %s: %w", loopback, err)
+}
+
+// Address returns a loopback address for a further server. A resumed sandbox gets the same one, if that is free.
+func (s *Set) Address(name string) (string, error) {
+	path := filepath.Join(s.host.dir.state(), name+".port")
+	if port := readPort(path); port != 0 && checkFree(port) == nil {
+		return address(port), nil
+	}
+	port, err := randomFreePort()
+	if err != nil {
+		return "", err
+	}
+	return address(port), writeFile(path, []byte(strconv.Itoa(port)))
 }
 
 // readPort returns the port saved at path, or 0 if there is no usable one.
