@@ -32,6 +32,9 @@ generate:
 	$(TOOL) controller-gen object paths=./api/...
 	$(TOOL) controller-gen crd paths=./api/fleet/... paths=./api/install/... output:crd:dir=internal/crds
 	$(TOOL) controller-gen crd paths=./api/extensions/... output:crd:dir=internal/crds/shoot
+	@mkdir -p bin
+	$(TOOL) controller-gen rbac:roleName=unset $(patsubst %,paths=./%/...,hub spoke controllers internal) output:rbac:stdout >bin/roles.yaml
+	go run ./hack/rbac <bin/roles.yaml
 
 bench: build
 	go run ./hack/bench $(BENCHFLAGS)

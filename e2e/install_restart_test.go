@@ -67,12 +67,7 @@ func testIdleRestart(a *addon) {
 		"templates/secret.yaml":  `{apiVersion: v1, kind: Secret, metadata: {name: app}, stringData: {password: "{{ randAlpha 9 }}"}}`,
 	}), "--set", "message=${shoot.name}")
 	a.Hub.Stop(t)
-	platformWrites := func() []clusters.Write {
-		writes, err := a.Platform.Writes(t.Context())
-		harness.Check(t, err)
-		return slices.DeleteFunc(writes, func(write clusters.Write) bool { return write.User != clusters.AdminUser })
-	}
-	onPlatform, onShoots := len(platformWrites()), []int{len(a.Shoots[0].HubWrites(t)), len(a.Shoots[1].HubWrites(t))}
+	onPlatform, onShoots := len(a.Platform.HubWrites(t)), []int{len(a.Shoots[0].HubWrites(t)), len(a.Shoots[1].HubWrites(t))}
 	a.Hub.Start(t)
 
 	// The first repair may be part of the first pass, so only a second proves that this has ended.
@@ -88,7 +83,7 @@ func testIdleRestart(a *addon) {
 			t.Errorf("%s: want only the repairs that were asked for, got %v", shoot.Name, writes)
 		}
 	}
-	for _, write := range platformWrites()[onPlatform:] {
+	for _, write := range a.Platform.HubWrites(t)[onPlatform:] {
 		if write.Resource == "events" && write.Namespace == harness.Namespace {
 			event := harness.Named[corev1.Event](write.Namespace, write.Name)
 			if harness.Check(t, a.Platform.Refresh(t, event)); event.Reason == "DriftRepaired" {

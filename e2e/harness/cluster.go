@@ -57,8 +57,8 @@ func (c *Cluster) ApplyYAML(t testing.TB, yaml string, flags ...string) Result {
 	return Run(t, Command{Path: sandboxtest.Kubectl(t), Args: append([]string{"apply", "-f", "-"}, flags...), Env: c.env(), Stdin: yaml})
 }
 
-// HubWrites lists the writes of all but the sandbox's own users, oldest first. On a shoot, those are
-// the hub's; on the platform the hub is the administrator, so use Writes there.
+// HubWrites lists the writes of all but the sandbox's own users, oldest first. Those are the hub's,
+// on the platform too, and those of accounts that the test itself uses.
 // The list only grows: later[len(earlier):] is what happened between two calls.
 func (c *Cluster) HubWrites(t testing.TB) []clusters.Write {
 	t.Helper()

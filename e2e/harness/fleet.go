@@ -17,19 +17,28 @@ import (
 // Options describe a private fleet.
 type Options struct {
 	Shoots int
-	// Onboarding adds an onboarding cluster, and gives it to the hub.
+	// Onboarding adds an onboarding cluster, and gives it to the hub with `trellis init`.
 	Onboarding bool
 	// Unregistered leaves registering the shoots to the test.
 	Unregistered bool
 	// HubStopped leaves starting the hub, which applies the CRDs, to the test. It implies Unregistered.
 	HubStopped bool
-	// HubFlags are added to those of `trellis hub`.
+	// HubFlags are the extraArgs of the hub's chart.
 	HubFlags []string
+	// HubValues are other values of that chart, as helm's --set takes them, such as "enable={cluster-profiles}".
+	HubValues []string
+	// HubInCluster is PodOptions.InCluster for the hub.
+	HubInCluster bool
+	// Gateway turns the gateway on, at Hub.GatewayAddr.
+	Gateway bool
+	// GatewayURL is https:// and that address by default.
+	GatewayURL string
 	// AdmissionWebhooks makes the API servers call webhooks that have a URL.
 	AdmissionWebhooks bool
 }
 
-// Fleet is a set of audited clusters and a hub.
+// Fleet is a set of audited clusters and a hub. The hub runs from its chart, and
+// the fleet fails at its end if the platform or onboarding cluster denied it anything.
 //
 // Shoots[0] is registered as shoot-1, and so on, with these labels:
 //
@@ -43,9 +52,11 @@ type Fleet struct {
 	Shoots     []*Cluster
 	Hub        *Hub
 
-	dir   string
-	set   *clusters.Set
-	group *process.Group
+	options Options
+	hubs    []*Hub
+	dir     string
+	set     *clusters.Set
+	group   *process.Group
 }
 
 var shared struct {
@@ -68,7 +79,7 @@ func Shared(t testing.TB) *Fleet {
 	if !shared.ready {
 		t.Fatal("the shared fleet did not start; the first test that failed says why")
 	}
-	shared.fleet.Hub.showLogOnFailure(t)
+	shared.fleet.Hub.pod.showLogOnFailure(t)
 	return shared.fleet
 }
 
@@ -81,7 +92,7 @@ func Private(t testing.TB, options Options) *Fleet {
 			t.Error(err)
 		}
 	})
-	f.Hub.showLogOnFailure(t)
+	f.Hub.pod.showLogOnFailure(t)
 	f.equip(t, options)
 	return f
 }
@@ -94,7 +105,7 @@ func startClusters(t testing.TB, dir string, options Options) *Fleet {
 		AdmissionWebhooks: options.AdmissionWebhooks, Audit: true, NoSync: true, Progress: os.Stderr,
 	})
 	Check(t, err)
-	f := &Fleet{dir: dir, set: set, Platform: newCluster(t, set.Platform, dir)}
+	f := &Fleet{options: options, dir: dir, set: set, Platform: newCluster(t, set.Platform, dir)}
 	if options.Onboarding {
 		f.Onboarding = newCluster(t, set.Onboarding, dir)
 	}
@@ -103,12 +114,16 @@ func startClusters(t testing.TB, dir string, options Options) *Fleet {
 	}
 	f.group, err = process.NewGroup()
 	Check(t, err)
-	f.Hub = f.newHub("hub", options.HubFlags)
+	f.Hub = f.newHub(t, "hub", options.HubFlags)
 	return f
 }
 
 func (f *Fleet) equip(t testing.TB, options Options) {
 	t.Helper()
+	if options.Onboarding {
+		f.initOnboarding(t)
+	}
+	f.Hub.install(t)
 	if options.HubStopped {
 		return
 	}
@@ -125,9 +140,9 @@ func (f *Fleet) equip(t testing.TB, options Options) {
 	}
 }
 
-// stop returns the death of a server or of the hub, if nobody caused it.
+// stop returns the death of a server or of the hub, if nobody caused it, and the rights that the hub lacked.
 func (f *Fleet) stop() error {
-	err := f.Hub.crash()
+	err := errors.Join(f.Hub.pod.crash(), f.checkRights())
 	f.group.Close()
 	f.set.Stop()
 	select {

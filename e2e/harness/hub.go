@@ -1,51 +1,68 @@
 package harness
 
 import (
+	"context"
 	"fmt"
 	"io"
-	"net"
 	"net/http"
-	"os"
-	"os/exec"
-	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
 	"time"
 
+	"github.com/trellis-hub/trellis/api/common"
 	"github.com/trellis-hub/trellis/internal/sandbox/process"
 )
 
-const (
-	stopGrace    = time.Minute
-	shownLogSize = 12 << 10
-)
-
-// Hub is a `trellis hub` process, which can be started again after it has ended.
+// Hub is a Pod of the hub's chart, which can be started again after it has ended.
 type Hub struct {
-	// Identity is its name in the Lease. It is fixed, so a restart leads at once.
+	// Identity is the Pod's name, and so its name in the Lease. It is fixed, so a restart leads at once.
 	Identity string
-	// Flags are added to those of the next Start.
-	Flags []string
-	// HealthURL and MetricsURL have no path, and change with each Start.
+	// Flags are the chart's extraArgs, and Values its other values as helm's --set takes them.
+	// A change upgrades the release at the next Start.
+	Flags, Values []string
+	// HealthURL and MetricsURL have no path, and can change with each Start.
 	HealthURL, MetricsURL string
+	// GatewayAddr is where the gateway listens, and GatewayURL what the hub says it is.
+	// They are empty without Options.Gateway, and never change.
+	GatewayAddr, GatewayURL string
 
-	fleet   *Fleet
-	logPath string
-	process *process.Process
+	fleet                                *Fleet
+	pod                                  *Pod
+	healthPort, metricsPort, gatewayPort int
+	// installed holds helm's arguments for the Deployment that pod was made from.
+	installed []string
+	// refusedReads holds the samples of metrics that count a 403.
+	refusedReads []string
 }
 
 // NewHub describes another hub for the fleet's platform, without starting it.
+// It has the first hub's values and GatewayURL, and listens on ports of its own.
 func (f *Fleet) NewHub(t testing.TB, identity string, flags ...string) *Hub {
 	t.Helper()
-	h := f.newHub(identity, flags)
+	h := f.newHub(t, identity, flags)
 	t.Cleanup(h.Kill)
-	h.showLogOnFailure(t)
+	h.pod.showLogOnFailure(t)
 	return h
 }
 
-func (f *Fleet) newHub(identity string, flags []string) *Hub {
-	return &Hub{Identity: identity, Flags: flags, fleet: f, logPath: filepath.Join(f.dir, identity+".log")}
+func (f *Fleet) newHub(t testing.TB, identity string, flags []string) *Hub {
+	t.Helper()
+	h := &Hub{
+		Identity: identity, Flags: flags, Values: slices.Clone(f.options.HubValues), fleet: f, healthPort: FreePort(t), metricsPort: FreePort(t),
+		pod: f.newPod(f.Platform, common.HubNamespace, hubRelease, PodOptions{Name: identity, InCluster: f.options.HubInCluster}),
+	}
+	if f.options.Gateway {
+		h.gatewayPort = FreePort(t)
+		h.GatewayAddr = loopbackAddress(h.gatewayPort)
+		if f.options.GatewayURL == "" {
+			f.options.GatewayURL = "https://" + h.GatewayAddr
+		}
+		h.GatewayURL = f.options.GatewayURL
+	}
+	f.hubs = append(f.hubs, h)
+	return h
 }
 
 // Start returns once /readyz says so. The hub need not lead by then.
@@ -54,14 +71,16 @@ func (h *Hub) Start(t testing.TB) {
 	h.launch(t)
 	Eventually(t, func() error {
 		select {
-		case <-h.process.Done():
-			if !strings.Contains(h.process.Tail(), "address already in use") {
-				t.Fatal(h.process.ExitError())
+		case <-h.Process().Done():
+			if !strings.Contains(h.Process().Tail(), "address already in use") {
+				t.Fatal(h.Process().ExitError())
 			}
-			h.launch(t) // Somebody took a port before the hub did.
+			// Somebody took a port before the hub did.
+			h.healthPort, h.metricsPort = FreePort(t), FreePort(t)
+			h.launch(t)
 		default:
 		}
-		if _, err := Get(t, h.HealthURL+"/readyz"); err != nil {
+		if _, err := Get(t, h.pod.ReadyURL); err != nil {
 			return err
 		}
 		_, err := Get(t, h.MetricsURL+"/metrics")
@@ -71,64 +90,29 @@ func (h *Hub) Start(t testing.TB) {
 
 func (h *Hub) launch(t testing.TB) {
 	t.Helper()
-	health, metrics := freeAddress(t), freeAddress(t)
-	h.HealthURL, h.MetricsURL = "http://"+health, "http://"+metrics
-	args := []string{
-		"hub", "--platform-kubeconfig", h.fleet.Platform.KubeconfigPath, "--identity", h.Identity,
-		"--health-addr", health, "--metrics-addr", metrics,
-	}
-	if h.fleet.Onboarding != nil {
-		args = append(args, "--onboarding-kubeconfig", h.fleet.Onboarding.KubeconfigPath)
-	}
-	var err error
-	h.process, err = h.fleet.group.Start(h.Identity, exec.Command(Binary(t), append(args, h.Flags...)...), h.logPath)
-	Check(t, err)
+	h.install(t)
+	h.pod.run(t)
+	h.HealthURL, h.MetricsURL = h.pod.HealthURL, "http://"+h.pod.Addr(t, "metrics")
 }
 
 // Stop sends SIGTERM, and fails the test unless the hub then exits with 0.
 func (h *Hub) Stop(t testing.TB) {
 	t.Helper()
-	h.process.Terminate(stopGrace)
-	Check(t, h.process.Wait(t.Context()))
+	h.noteRefusedReads()
+	h.pod.Stop(t)
 }
 
 // Kill sends SIGKILL, and waits for the end.
 func (h *Hub) Kill() {
-	if h.process != nil {
-		h.process.Kill()
-	}
+	h.noteRefusedReads()
+	h.pod.Kill()
 }
 
 // Process returns the latest process.
-func (h *Hub) Process() *process.Process { return h.process }
-
-// crash returns how the hub ended, if it did so by itself. A test that expects that calls Kill afterwards.
-func (h *Hub) crash() error {
-	if h.process == nil || h.process.Stopped() {
-		return nil
-	}
-	select {
-	case <-h.process.Done():
-		return h.process.ExitError()
-	default:
-		return nil
-	}
-}
+func (h *Hub) Process() *process.Process { return h.pod.Process() }
 
 // Log returns what all of this hub's runs have logged.
-func (h *Hub) Log() string {
-	data, _ := os.ReadFile(h.logPath) // There is none before the first start.
-	return string(data)
-}
-
-func (h *Hub) showLogOnFailure(t testing.TB) {
-	from := len(h.Log())
-	t.Cleanup(func() {
-		if log := h.Log(); t.Failed() {
-			t.Logf("the log of %s ends with:\n%s", h.Identity, log[max(from, len(log)-shownLogSize):])
-		}
-	})
-}
+func (h *Hub) Log() string { return h.pod.Log() }
 
 // Metrics returns the hub's metrics as text.
 func (h *Hub) Metrics(t testing.TB) string {
@@ -170,8 +154,14 @@ func (h *Hub) AwaitMetric(t testing.TB, want float64, name string, labels ...str
 // Get returns the body at a URL, or an error unless the status is 200.
 func Get(t testing.TB, url string) (string, error) {
 	t.Helper()
-	request, err := http.NewRequestWithContext(t.Context(), http.MethodGet, url, http.NoBody)
-	Check(t, err)
+	return get(t.Context(), url)
+}
+
+func get(ctx context.Context, url string) (string, error) {
+	request, err := http.NewRequestWithContext(ctx, http.MethodGet, url, http.NoBody)
+	if err != nil {
+		return "", err
+	}
 	response, err := (&http.Client{Timeout: 10 * time.Second}).Do(request)
 	if err != nil {
 		return "", err
@@ -182,12 +172,4 @@ func Get(t testing.TB, url string) (string, error) {
 		err = fmt.Errorf("GET %s: %s: %s", url, response.Status, body)
 	}
 	return string(body), err
-}
-
-func freeAddress(t testing.TB) string {
-	t.Helper()
-	listener, err := new(net.ListenConfig).Listen(t.Context(), "tcp", "127.0.0.1:0")
-	Check(t, err)
-	defer func() { _ = listener.Close() }()
-	return listener.Addr().String()
 }

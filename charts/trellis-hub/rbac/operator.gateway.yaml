@@ -1,0 +1,10 @@
+# Generated from +kubebuilder:rbac markers by `make generate`. DO NOT EDIT.
+cluster:
+- apiGroups:
+  - ""
+  resourceNames:
+  - trellis-gateway
+  resources:
+  - configmaps
+  verbs:
+  - get

@@ -1,0 +1,49 @@
+# Generated from +kubebuilder:rbac markers by `make generate`. DO NOT EDIT.
+cluster:
+- apiGroups:
+  - ""
+  resources:
+  - secrets
+  verbs:
+  - create
+  - delete
+  - get
+  - list
+  - patch
+  - update
+- apiGroups:
+  - fleet.trellis.dev
+  resources:
+  - accessrequests
+  - shoots
+  verbs:
+  - create
+  - delete
+  - patch
+  - update
+- apiGroups:
+  - install.trellis.dev
+  resources:
+  - backupbuckets
+  - backupentries
+  - controllerdeployments
+  - controllerregistrations
+  verbs:
+  - create
+  - delete
+  - patch
+  - update
+- apiGroups:
+  - install.trellis.dev
+  resources:
+  - controllerinstallations
+  verbs:
+  - delete
+  - patch
+- apiGroups:
+  - install.trellis.dev
+  resources:
+  - plans
+  verbs:
+  - create
+  - delete

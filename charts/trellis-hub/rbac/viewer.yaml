@@ -1,0 +1,32 @@
+# Generated from +kubebuilder:rbac markers by `make generate`. DO NOT EDIT.
+cluster:
+- apiGroups:
+  - ""
+  resources:
+  - namespaces
+  verbs:
+  - get
+- apiGroups:
+  - fleet.trellis.dev
+  resources:
+  - accessrequests
+  - shoots
+  verbs:
+  - get
+  - list
+  - watch
+- apiGroups:
+  - install.trellis.dev
+  resources:
+  - backupbuckets
+  - backupentries
+  - controllerdeployments
+  - controllerinstallations
+  - controllerregistrations
+  - deploymentrevisions
+  - plans
+  - rollouts
+  verbs:
+  - get
+  - list
+  - watch

@@ -1,0 +1,20 @@
+{{- if ne .Release.Namespace "trellis-system" }}
+{{- fail (printf "the hub's namespace is trellis-system, not %s: install with --namespace trellis-system --create-namespace" .Release.Namespace) }}
+{{- end }}
+{{- if and .Values.gateway.enabled (not .Values.gateway.url) }}
+{{- fail "gateway.enabled needs gateway.url, the https address at which spokes reach the gateway" }}
+{{- end }}
+{{- if and .Values.gateway.enabled (gt (int .Values.replicas) 1) }}
+{{- fail "gateway.enabled needs replicas=1: a standby hub would get connections from the Service, and refuses tunnels" }}
+{{- end }}
+{{- if ne (len (values .Values.ports | toStrings | uniq)) (len .Values.ports) }}
+{{- fail "ports.health, ports.metrics and ports.gateway must differ" }}
+{{- end }}
+{{- range .Values.extraArgs }}
+{{- if regexMatch "^--(identity|leader-elect)(=|$)" . }}
+{{- fail (printf "extraArgs cannot hold %s: two Pods run side by side in an upgrade, and both would lead" .) }}
+{{- end }}
+{{- if regexMatch "^--(enable|gateway-addr|onboarding-kubeconfig)(=|$)" . }}
+{{- fail (printf "extraArgs cannot hold %s: use the values enable, gateway and onboarding, which bring the rights with them" .) }}
+{{- end }}
+{{- end }}

@@ -1,0 +1,102 @@
+apiVersion: apps/v1
+kind: Deployment
+metadata:
+  name: trellis-hub
+  namespace: {{ .Release.Namespace | quote }}
+  labels: {{- include "trellis-hub.labels" . | nindent 4 }}
+spec:
+  replicas: {{ int .Values.replicas }}
+  # The new Pod fills its cache as a standby, and takes the Lease when the old one gives it up.
+  strategy:
+    type: RollingUpdate
+    rollingUpdate: {maxSurge: 1, maxUnavailable: 0}
+  selector:
+    matchLabels: {{- include "trellis-hub.selector" . | nindent 6 }}
+  template:
+    metadata:
+      labels: {{- include "trellis-hub.podLabels" . | nindent 8 }}
+      {{- with .Values.podAnnotations }}
+      annotations: {{- toYaml . | nindent 8 }}
+      {{- end }}
+    spec:
+      {{- include "trellis-hub.pod" . | nindent 6 }}
+      # Two managers stop in turn, and each may take 30 seconds.
+      terminationGracePeriodSeconds: 70
+      containers:
+        - name: hub
+          {{- include "trellis-hub.container" . | nindent 10 }}
+          args:
+            - hub
+            - --identity=$(POD_NAME)
+            - --health-addr=[$(POD_IP)]:{{ int .Values.ports.health }}
+            - --metrics-addr=[$(POD_IP)]:{{ int .Values.ports.metrics }}
+            - {{ printf "--log-level=%v" .Values.log.level | quote }}
+            - {{ printf "--log-format=%s" .Values.log.format | quote }}
+            {{- if .Values.onboarding.kubeconfigSecret }}
+            - --onboarding-kubeconfig=/var/run/trellis/onboarding/kubeconfig
+            {{- end }}
+            {{- if .Values.skipCRDs }}
+            - --skip-crds
+            {{- end }}
+            {{- with .Values.enable }}
+            - {{ printf "--enable=%s" (join "," .) | quote }}
+            {{- end }}
+            {{- if .Values.gateway.enabled }}
+            - --gateway-addr=[$(POD_IP)]:{{ int .Values.ports.gateway }}
+            - {{ printf "--gateway-url=%s" .Values.gateway.url | quote }}
+            - {{ printf "--spoke-image=%s" (.Values.gateway.spokeImage | default (include "trellis-hub.image" .)) | quote }}
+            {{- with .Values.gateway.spokeChart }}
+            - {{ printf "--spoke-chart=%s" . | quote }}
+            {{- end }}
+            {{- end }}
+            {{- range .Values.extraArgs }}
+            - {{ quote . }}
+            {{- end }}
+          env:
+            - name: POD_NAME
+              valueFrom: {fieldRef: {fieldPath: metadata.name}}
+            {{- include "trellis-hub.env" . | nindent 12 }}
+            {{- with .Values.extraEnv }}
+            {{- toYaml . | nindent 12 }}
+            {{- end }}
+          ports:
+            - {name: health, containerPort: {{ int .Values.ports.health }}}
+            - {name: metrics, containerPort: {{ int .Values.ports.metrics }}}
+            {{- if .Values.gateway.enabled }}
+            - {name: gateway, containerPort: {{ int .Values.ports.gateway }}}
+            {{- end }}
+          # The hub answers only once its CRDs are served.
+          startupProbe:
+            httpGet: {path: /healthz, port: health}
+            periodSeconds: 2
+            timeoutSeconds: 2
+            failureThreshold: 90
+          livenessProbe:
+            httpGet: {path: /healthz, port: health}
+            periodSeconds: 20
+            timeoutSeconds: 5
+          readinessProbe:
+            httpGet: {path: /readyz, port: health}
+            periodSeconds: 5
+            timeoutSeconds: 5
+          {{- if or .Values.onboarding.kubeconfigSecret .Values.extraVolumeMounts }}
+          volumeMounts:
+            {{- if .Values.onboarding.kubeconfigSecret }}
+            - {name: onboarding, mountPath: /var/run/trellis/onboarding, readOnly: true}
+            {{- end }}
+            {{- with .Values.extraVolumeMounts }}
+            {{- toYaml . | nindent 12 }}
+            {{- end }}
+          {{- end }}
+      {{- if or .Values.onboarding.kubeconfigSecret .Values.extraVolumes }}
+      volumes:
+        {{- with .Values.onboarding.kubeconfigSecret }}
+        - name: onboarding
+          secret:
+            secretName: {{ quote . }}
+            items: [{key: kubeconfig, path: kubeconfig}]
+        {{- end }}
+        {{- with .Values.extraVolumes }}
+        {{- toYaml . | nindent 8 }}
+        {{- end }}
+      {{- end }}

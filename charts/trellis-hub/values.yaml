@@ -1,0 +1,99 @@
+# No image is published: build the repository's Dockerfile, and push it to your registry.
+image:
+  repository: trellis
+  # The chart's appVersion if empty.
+  tag: ""
+  # Such as sha256:0123…; it takes the place of the tag.
+  digest: ""
+  pullPolicy: IfNotPresent
+# Such as [{name: my-registry}].
+imagePullSecrets: []
+
+# One leads, and the others stand by. The gateway needs 1.
+replicas: 1
+
+# Optional parts, each with its rights: cluster-profiles, cluster-profile-publishing.
+enable: []
+
+# Leave the CRDs to somebody else. The hub then has no right to them.
+skipCRDs: false
+
+onboarding:
+  # The Secret that `trellis init` wrote. Without it, this cluster plays both roles.
+  kubeconfigSecret: ""
+
+# Where spokes, and the users of their shoots, connect. It terminates TLS itself.
+gateway:
+  enabled: false
+  # The address as they see it, such as https://gateway.example.org.
+  url: ""
+  # The chart and image in the command that `trellis join-token` prints. The image is the hub's if empty.
+  spokeChart: ""
+  spokeImage: ""
+  service:
+    type: LoadBalancer
+    port: 443
+    # 0 lets the cluster choose.
+    nodePort: 0
+    annotations: {}
+    loadBalancerClass: ""
+    loadBalancerSourceRanges: []
+    externalTrafficPolicy: ""
+
+# The container's ports, on the Pod's own address.
+ports:
+  health: 8081
+  metrics: 8080
+  gateway: 8443
+
+# Needs the Prometheus operator's CRDs.
+serviceMonitor:
+  enabled: false
+  interval: 30s
+  labels: {}
+
+networkPolicy:
+  enabled: false
+  # The peers that may read the metrics. Nobody if empty.
+  metricsFrom: []
+  # The peers that may reach the gateway. Everybody if empty.
+  gatewayFrom: []
+  # Rules that cover DNS, the API servers and the chart servers. No limit if empty.
+  egress: []
+
+log:
+  # error, info, debug, or a verbosity from 0 to 7.
+  level: info
+  # json or console.
+  format: json
+
+# The memory limit is also Go's GOMEMLIMIT.
+resources:
+  requests: {cpu: 250m, memory: 256Mi}
+  limits: {memory: 2Gi}
+
+podDisruptionBudget:
+  enabled: true
+
+serviceAccount:
+  annotations: {}
+
+# Where the cluster assigns user ids, as OpenShift does, set runAsUser and runAsGroup to null.
+podSecurityContext:
+  runAsNonRoot: true
+  runAsUser: 65532
+  runAsGroup: 65532
+  seccompProfile: {type: RuntimeDefault}
+
+podLabels: {}
+podAnnotations: {}
+nodeSelector: {}
+tolerations: []
+affinity: {}
+topologySpreadConstraints: []
+priorityClassName: ""
+
+extraArgs: []
+extraEnv: []
+extraVolumes: []
+extraVolumeMounts: []

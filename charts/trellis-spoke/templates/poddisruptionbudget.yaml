@@ -1,0 +1,14 @@
+{{- if .Values.podDisruptionBudget.enabled }}
+apiVersion: policy/v1
+kind: PodDisruptionBudget
+metadata:
+  name: trellis-spoke
+  namespace: {{ .Release.Namespace | quote }}
+  labels: {{- include "trellis-spoke.labels" . | nindent 4 }}
+spec:
+  # Unlike minAvailable, this lets a node with the only replica be drained.
+  maxUnavailable: 1
+  unhealthyPodEvictionPolicy: AlwaysAllow
+  selector:
+    matchLabels: {{- include "trellis-spoke.selector" . | nindent 6 }}
+{{- end }}

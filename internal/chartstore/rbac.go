@@ -1,0 +1,3 @@
+package chartstore
+
+// +kubebuilder:rbac:roleName=platform,groups="",namespace=trellis-system,resources=secrets,verbs=get;list;create;patch;delete

@@ -1,0 +1,4 @@
+# Generated from +kubebuilder:rbac markers by `make generate`. DO NOT EDIT.
+- cluster-profile-publishing
+- cluster-profiles
+- gateway
