@@ -60,3 +60,13 @@ func checkRestricted(t *testing.T, cluster *harness.Cluster, namespace, name str
 	harness.Contains(t, refusal.Error(), "violates PodSecurity")
 	harness.Check(t, cluster.Create(t.Context(), pod, client.DryRunAll))
 }
+
+// commandsAs returns a way to run the CLI with only the ClusterRole trellis-ROLE.
+func commandsAs(t *testing.T, f *harness.Fleet, role string) func(...string) harness.Result {
+	t.Helper()
+	f.Platform.Kubectl(t, "create", "serviceaccount", role).Must(t)
+	f.Platform.Kubectl(t, "create", "clusterrolebinding", role, "--clusterrole", "trellis-"+role, "--serviceaccount", "default:"+role).Must(t)
+	awaitRights(t, f.Platform, "system:serviceaccount:default:"+role, true, "list shoots.fleet.trellis.dev")
+	path := harness.WriteFile(t, "kubeconfig", string(kubeconfigOfAccount(t, f.Platform, "default", role)))
+	return func(args ...string) harness.Result { return f.Trellis(t, append(args, "--kubeconfig", path)...) }
+}

@@ -120,14 +120,7 @@ rules: [{apiGroups: [example.org], resources: [widgets], verbs: [create]}]`).Mus
 func TestHubChartRoles(t *testing.T) {
 	t.Parallel()
 	f := harness.Private(t, harness.Options{Shoots: 1, Unregistered: true})
-	as := func(role string) func(...string) harness.Result {
-		f.Platform.Kubectl(t, "create", "serviceaccount", role).Must(t)
-		f.Platform.Kubectl(t, "create", "clusterrolebinding", role, "--clusterrole", "trellis-"+role, "--serviceaccount", "default:"+role).Must(t)
-		awaitRights(t, f.Platform, "system:serviceaccount:default:"+role, true, "list shoots.fleet.trellis.dev")
-		path := harness.WriteFile(t, "kubeconfig", string(kubeconfigOfAccount(t, f.Platform, "default", role)))
-		return func(args ...string) harness.Result { return f.Trellis(t, append(args, "--kubeconfig", path)...) }
-	}
-	operator, viewer := as("operator"), as("viewer")
+	operator, viewer := commandsAs(t, f, "operator"), commandsAs(t, f, "viewer")
 
 	for range 2 {
 		operator("register", "one", "--from-kubeconfig", f.Shoots[0].KubeconfigPath, "--wait").Must(t)

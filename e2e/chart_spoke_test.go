@@ -3,6 +3,7 @@
 package e2e
 
 import (
+	"fmt"
 	"net/http"
 	"slices"
 	"strings"
@@ -12,6 +13,7 @@ import (
 	rbacv1 "k8s.io/api/rbac/v1"
 	"k8s.io/apimachinery/pkg/api/equality"
 
+	"github.com/trellis-hub/trellis/api/common"
 	fleet "github.com/trellis-hub/trellis/api/fleet/v1alpha1"
 	"github.com/trellis-hub/trellis/e2e/harness"
 )
@@ -112,4 +114,30 @@ func TestSpokeChart(t *testing.T) {
 		upgrade(t)
 		awaitRights(t, cluster, user, true, "impersonate serviceaccounts trellis-access")
 	})
+}
+
+func TestSpokeChartJoins(t *testing.T) {
+	t.Parallel()
+	const name = "trellis-spoke"
+	f := harness.Private(t, harness.Options{Shoots: 1, Unregistered: true, Gateway: true})
+	cluster := f.Shoots[0]
+	upgrade := func(flags ...string) {
+		args := []string{"upgrade", "--install", name, harness.Chart(name), "--namespace", name, "--create-namespace", "--set", fmt.Sprint("ports.health=", harness.FreePort(t))}
+		cluster.Helm(t, append(args, flags...)...).Must(t)
+	}
+	f.Platform.AwaitExists(t, harness.Named[corev1.ConfigMap](common.HubNamespace, "trellis-gateway"))
+	token := commandsAs(t, f, "operator")("join-token", "edge", "-l", "name=edge", "-o", "token").Must(t).Stdout
+	upgrade("--set-string", "joinToken="+strings.TrimSpace(token))
+	spoke := f.NewPod(t, cluster, name, name, harness.PodOptions{})
+	spoke.Start(t)
+	spoke.AwaitReady(t)
+	f.AwaitReady(t, harness.Named[fleet.Shoot](harness.Namespace, "edge"))
+
+	// Once joined, it does without the token's Secret.
+	spoke.Stop(t)
+	upgrade()
+	cluster.AwaitGone(t, harness.Named[corev1.Secret](name, "trellis-spoke-join"))
+	spoke.Start(t)
+	spoke.AwaitReady(t)
+	cluster.AwaitExists(t, installExampleOn(t, f, "web", "edge"))
 }

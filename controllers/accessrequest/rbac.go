@@ -5,6 +5,3 @@ package accessrequest
 
 // The kubeconfig is applied beside its request.
 // +kubebuilder:rbac:roleName=platform,groups="",resources=secrets,verbs=create;patch;delete
-
-// Whether a request's namespace is being deleted.
-// +kubebuilder:rbac:roleName=platform,groups="",resources=namespaces,verbs=get
