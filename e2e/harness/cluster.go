@@ -18,17 +18,18 @@ type Cluster struct {
 	client.WithWatch
 	Clientset kubernetes.Interface
 
+	fleet *Fleet
 	// home keeps helm and kubectl out of the user's own folders.
 	home string
 }
 
-func newCluster(t testing.TB, cluster *clusters.Cluster, dir string) *Cluster {
+func (f *Fleet) newCluster(t testing.TB, cluster *clusters.Cluster) *Cluster {
 	t.Helper()
 	c, err := client.NewWithWatch(cluster.Config(), client.Options{Scheme: scheme.New()})
 	Check(t, err)
 	clientset, err := kubernetes.NewForConfig(cluster.Config())
 	Check(t, err)
-	return &Cluster{Cluster: cluster, WithWatch: c, Clientset: clientset, home: filepath.Join(dir, "home", cluster.Name)}
+	return &Cluster{Cluster: cluster, WithWatch: c, Clientset: clientset, fleet: f, home: filepath.Join(f.dir, "home", cluster.Name)}
 }
 
 func (c *Cluster) env() []string {

@@ -105,12 +105,13 @@ func startClusters(t testing.TB, dir string, options Options) *Fleet {
 		AdmissionWebhooks: options.AdmissionWebhooks, Audit: true, NoSync: true, Progress: os.Stderr,
 	})
 	Check(t, err)
-	f := &Fleet{options: options, dir: dir, set: set, Platform: newCluster(t, set.Platform, dir)}
+	f := &Fleet{options: options, dir: dir, set: set}
+	f.Platform = f.newCluster(t, set.Platform)
 	if options.Onboarding {
-		f.Onboarding = newCluster(t, set.Onboarding, dir)
+		f.Onboarding = f.newCluster(t, set.Onboarding)
 	}
 	for _, shoot := range set.Shoots {
-		f.Shoots = append(f.Shoots, newCluster(t, shoot, dir))
+		f.Shoots = append(f.Shoots, f.newCluster(t, shoot))
 	}
 	f.group, err = process.NewGroup()
 	Check(t, err)

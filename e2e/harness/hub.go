@@ -33,8 +33,8 @@ type Hub struct {
 	healthPort, metricsPort, gatewayPort int
 	// installed holds helm's arguments for the Deployment that pod was made from.
 	installed []string
-	// refusedReads holds the samples of metrics that count a 403.
-	refusedReads []string
+	// refusedReads counts the 403s of the runs that have ended.
+	refusedReads map[*Cluster]int
 }
 
 // NewHub describes another hub for the fleet's platform, without starting it.
@@ -51,7 +51,8 @@ func (f *Fleet) newHub(t testing.TB, identity string, flags []string) *Hub {
 	t.Helper()
 	h := &Hub{
 		Identity: identity, Flags: flags, Values: slices.Clone(f.options.HubValues), fleet: f, healthPort: FreePort(t), metricsPort: FreePort(t),
-		pod: f.newPod(f.Platform, common.HubNamespace, hubRelease, PodOptions{Name: identity, InCluster: f.options.HubInCluster}),
+		refusedReads: map[*Cluster]int{},
+		pod:          f.newPod(f.Platform, common.HubNamespace, hubRelease, PodOptions{Name: identity, InCluster: f.options.HubInCluster}),
 	}
 	if f.options.Gateway {
 		h.gatewayPort = FreePort(t)

@@ -5,7 +5,9 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 	"time"
@@ -25,6 +27,8 @@ const (
 	HubUser           = "system:serviceaccount:" + common.HubNamespace + ":" + hubRelease
 	OnboardingHubUser = onboarding.Username
 )
+
+var forbiddenLine = regexp.MustCompile(`.* is forbidden.*`)
 
 // May asks the cluster whether a user has a right, written as "VERB RESOURCE[.GROUP][/SUBRESOURCE] [NAMESPACE|-] [NAME]".
 func (c *Cluster) May(t testing.TB, user, right string) bool {
@@ -91,20 +95,42 @@ func (f *Fleet) accounts() map[*Cluster]string {
 	return accounts
 }
 
-// noteRefusedReads asks the hub's own metrics before its process ends, because the audit log has only writes.
-func (h *Hub) noteRefusedReads() {
+// countRefusedReads asks the hub's own metrics, because the audit log has only writes.
+func (h *Hub) countRefusedReads(cluster *Cluster) int {
 	if !h.pod.running() {
-		return
+		return 0
 	}
 	metrics, _ := get(context.Background(), h.MetricsURL+"/metrics") // A hub that is still starting has none.
+	sample := fmt.Sprintf(`rest_client_requests_total{code="403",host=%q,method="GET"} `, strings.TrimPrefix(cluster.Config().Host, "https://"))
 	for line := range strings.Lines(metrics) {
-		for cluster := range h.fleet.accounts() {
-			host := strings.TrimPrefix(cluster.Config().Host, "https://")
-			if strings.HasPrefix(line, fmt.Sprintf(`rest_client_requests_total{code="403",host=%q,method="GET"}`, host)) {
-				h.refusedReads = append(h.refusedReads, cluster.Name+": "+strings.TrimSpace(line))
-			}
+		if value, found := strings.CutPrefix(line, sample); found {
+			count, _ := strconv.ParseFloat(strings.TrimSpace(value), 64)
+			return int(count)
 		}
 	}
+	return 0
+}
+
+// noteRefusedReads keeps the counts of a process that is about to end.
+func (h *Hub) noteRefusedReads() {
+	for cluster := range h.fleet.accounts() {
+		h.refusedReads[cluster] += h.countRefusedReads(cluster)
+	}
+}
+
+// Start ends an outage. An API server refuses reads until it has loaded its roles, and those do not count against the hub.
+func (c *Cluster) Start(ctx context.Context) error {
+	if _, checked := c.fleet.accounts()[c]; !checked {
+		return c.Cluster.Start(ctx)
+	}
+	for _, h := range c.fleet.hubs {
+		h.refusedReads[c] += h.countRefusedReads(c)
+	}
+	err := c.Cluster.Start(ctx)
+	for _, h := range c.fleet.hubs {
+		h.refusedReads[c] -= h.countRefusedReads(c)
+	}
+	return err
 }
 
 // checkRights returns an error for each right that a hub was denied.
@@ -113,14 +139,10 @@ func (f *Fleet) checkRights() error {
 	defer cancel()
 	var denied []string
 	for _, h := range f.hubs {
-		if h.noteRefusedReads(); len(h.refusedReads) == 0 {
-			continue
-		}
-		denied = append(denied, h.refusedReads...)
-		for line := range strings.Lines(h.Log()) {
-			if strings.Contains(line, "is forbidden") {
-				denied = append(denied, h.Identity+" logged "+strings.TrimSpace(line))
-				break
+		h.noteRefusedReads()
+		for cluster, count := range h.refusedReads {
+			if count > 0 {
+				denied = append(denied, fmt.Sprintf("%s: %d reads by %s; its log says: %s", cluster.Name, count, h.Identity, forbiddenLine.FindString(h.Log())))
 			}
 		}
 	}
