@@ -94,7 +94,8 @@ func TestSandboxCommand(t *testing.T) {
 		}
 	})
 	harness.Step(t, "it is ready when its shoots are, and SIGKILL leaves nothing", func(t *testing.T) {
-		p := startSandboxCommand(t, dir)
+		p := startSandboxCommand(t, dir, "--spokes", "1")
+		harness.Contains(t, on(t, kubectl, "platform.kubeconfig", "get", "shoot", "shoot-1", "-o", "jsonpath={.spec.connection}").Must(t).Stdout, "spoke")
 		var status struct {
 			Ready  bool
 			Shoots []struct{ Name, State, KubernetesVersion string }
