@@ -36,6 +36,10 @@ func Parse(data []byte, allowedExecCommands []string) (*rest.Config, error) {
 	if err != nil {
 		return nil, fmt.Errorf("users[%s]: %w", context.AuthInfo, err)
 	}
+	return build(cluster, user)
+}
+
+func build(cluster *clientcmdapi.Cluster, user *clientcmdapi.AuthInfo) (*rest.Config, error) {
 	config, err := clientcmd.NewDefaultClientConfig(single(entryName, cluster, user), nil).ClientConfig()
 	if err != nil {
 		return nil, err
@@ -48,6 +52,11 @@ func Parse(data []byte, allowedExecCommands []string) (*rest.Config, error) {
 
 // WithToken returns a kubeconfig for the server of config that holds token and nothing else secret.
 func WithToken(name string, config *rest.Config, token string) ([]byte, error) {
+	return clientcmd.Write(single(name, ClusterOf(config), &clientcmdapi.AuthInfo{Token: token}))
+}
+
+// ClusterOf returns how config finds and verifies its server, and nothing secret.
+func ClusterOf(config *rest.Config) *clientcmdapi.Cluster {
 	cluster := &clientcmdapi.Cluster{
 		Server:                   config.Host,
 		CertificateAuthorityData: config.CAData,
@@ -60,7 +69,7 @@ func WithToken(name string, config *rest.Config, token string) ([]byte, error) {
 			cluster.ProxyURL = (&url.URL{Scheme: proxy.Scheme, Host: proxy.Host}).String()
 		}
 	}
-	return clientcmd.Write(single(name, cluster, &clientcmdapi.AuthInfo{Token: token}))
+	return cluster
 }
 
 func single(name string, cluster *clientcmdapi.Cluster, user *clientcmdapi.AuthInfo) clientcmdapi.Config {
@@ -149,7 +158,7 @@ func allowedExec(stored *clientcmdapi.ExecConfig, allowedCommands []string) (*cl
 		return nil, fmt.Errorf("exec.command: %q is not allowed; use `trellis register`, or start the hub with --allow-exec-plugin for it", stored.Command)
 	}
 	for _, variable := range stored.Env {
-		if variable.Name == "PATH" || strings.HasPrefix(variable.Name, "LD_") || strings.HasPrefix(variable.Name, "DYLD_") || strings.Contains(variable.Name, "=") {
+		if ChangesWhatRuns(variable.Name) {
 			return nil, errors.New("exec.env: PATH, LD_* and DYLD_* are not allowed, because they change what runs")
 		}
 	}
@@ -161,6 +170,11 @@ func allowedExec(stored *clientcmdapi.ExecConfig, allowedCommands []string) (*cl
 		ProvideClusterInfo: stored.ProvideClusterInfo,
 		InteractiveMode:    clientcmdapi.NeverExecInteractiveMode,
 	}, nil
+}
+
+// ChangesWhatRuns reports whether an environment variable could turn a plugin into another program.
+func ChangesWhatRuns(variable string) bool {
+	return variable == "PATH" || strings.HasPrefix(variable, "LD_") || strings.HasPrefix(variable, "DYLD_") || strings.Contains(variable, "=")
 }
 
 func filePathError(field, instead string) error {
