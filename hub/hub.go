@@ -41,6 +41,9 @@ type Config struct {
 
 	// Enable names the optional parts to run: cluster-profiles and cluster-profile-publishing.
 	Enable []string
+	// ClusterProfileProviders is the path of SIG-Multicluster's providers file, which
+	// names the credential plugin to run for each access provider of a ClusterProfile.
+	ClusterProfileProviders string
 
 	// AllowedExecCommands are the credential plugins that a shoot's stored kubeconfig may run.
 	AllowedExecCommands []string

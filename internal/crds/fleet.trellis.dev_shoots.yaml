@@ -67,6 +67,28 @@ spec:
                     description: clusterProfile connects as a SIG-Multicluster ClusterProfile
                       says.
                     properties:
+                      accessProvider:
+                        description: |-
+                          accessProvider names the profile's access provider that gives the address and the CA.
+                          With credentialsRef, it defaults to the profile's first. Without, it defaults to the
+                          first in the hub's providers file that the profile offers.
+                        maxLength: 253
+                        minLength: 1
+                        type: string
+                      credentialsRef:
+                        description: |-
+                          credentialsRef names a Secret in the Shoot's namespace with the key token, or the keys
+                          tls.crt and tls.key. Without it, the hub runs the plugin that its providers file names.
+                        properties:
+                          name:
+                            description: name of the object.
+                            maxLength: 253
+                            minLength: 1
+                            pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                            type: string
+                        required:
+                        - name
+                        type: object
                       name:
                         description: name of the object.
                         maxLength: 253

@@ -6,16 +6,17 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
 	clientgoscheme "k8s.io/client-go/kubernetes/scheme"
+	inventory "sigs.k8s.io/cluster-inventory-api/apis/v1alpha1"
 
 	extensions "github.com/trellis-hub/trellis/api/extensions/v1alpha1"
 	fleet "github.com/trellis-hub/trellis/api/fleet/v1alpha1"
 	install "github.com/trellis-hub/trellis/api/install/v1alpha1"
 )
 
-// New returns a scheme with Kubernetes' kinds and Trellis's.
+// New returns a scheme with Kubernetes' kinds, SIG-Multicluster's and Trellis's.
 func New() *runtime.Scheme {
 	scheme := runtime.NewScheme()
-	builder := runtime.NewSchemeBuilder(clientgoscheme.AddToScheme, apiextensionsv1.AddToScheme, fleet.AddToScheme, install.AddToScheme, extensions.AddToScheme)
+	builder := runtime.NewSchemeBuilder(clientgoscheme.AddToScheme, apiextensionsv1.AddToScheme, fleet.AddToScheme, install.AddToScheme, extensions.AddToScheme, inventory.AddToScheme)
 	utilruntime.Must(builder.AddToScheme(scheme))
 	return scheme
 }
