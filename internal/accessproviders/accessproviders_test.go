@@ -58,6 +58,13 @@ func TestLoadReadsAFileHoweverItWasSaved(t *testing.T) {
 	}
 }
 
+func TestLoadReadsEveryEscapeOfJSON(t *testing.T) {
+	got, err := load(t, strings.Replace(sample, "login", `\/\ud83d\udd11`, 1))
+	if err != nil || got[0].ExecConfig.Command != "/\U0001F511" {
+		t.Errorf("got %+v, %v", got, err)
+	}
+}
+
 func TestLoadNamesTheFault(t *testing.T) {
 	const valid = "{name: a, execConfig: {command: c, apiVersion: client.authentication.k8s.io/v1}}"
 	for _, row := range []struct{ text, want string }{

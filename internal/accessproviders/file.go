@@ -38,7 +38,7 @@ func Load(path string) (Providers, error) {
 	if err != nil {
 		return nil, err
 	}
-	documents, err := yamlfile.Documents(path, data)
+	documents, err := documentsOf(path, data)
 	if err != nil {
 		return nil, err
 	}
@@ -50,6 +50,14 @@ func Load(path string) (Providers, error) {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
 	return providers, nil
+}
+
+// documentsOf takes JSON as it is, since YAML lacks some of its escapes.
+func documentsOf(path string, data []byte) ([]json.RawMessage, error) {
+	if text, err := yamlfile.Text(data); err == nil && json.Valid(text) {
+		return []json.RawMessage{text}, nil
+	}
+	return yamlfile.Documents(path, data)
 }
 
 func decode(document []byte) (Providers, error) {
