@@ -85,7 +85,7 @@ func TestEachFaultIsNamedUntilItIsMended(t *testing.T) {
 	secret := createSecret(t, shoot, map[string][]byte{"password": []byte("x")})
 	await(t, shoot, ready, "InvalidCredentials", "want the key token")
 	edit(t, secret, func() { secret.Data = map[string][]byte{"token": []byte("revoked")} })
-	await(t, shoot, ready, "Unauthorized")
+	await(t, shoot, ready, "Unauthorized", "into Secret eu")
 	edit(t, secret, func() { secret.Data["token"] = []byte("\ufeff" + adminToken(t) + "\r\n") })
 	await(t, shoot, ready, "Connected")
 

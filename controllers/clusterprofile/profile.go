@@ -19,6 +19,7 @@ import (
 	fleet "github.com/trellis-hub/trellis/api/fleet/v1alpha1"
 	"github.com/trellis-hub/trellis/internal/kubeconfig"
 	"github.com/trellis-hub/trellis/internal/names"
+	"github.com/trellis-hub/trellis/internal/registry"
 )
 
 const (
@@ -121,7 +122,7 @@ func conditionsOf(profile *inventory.ClusterProfile, shoot *fleet.Shoot) []metav
 		health.Status, health.Reason, health.Message = metav1.ConditionUnknown, "Connecting", "the hub has not reached the cluster yet"
 	case ready.Status == metav1.ConditionTrue:
 		health.Status, health.Reason, health.Message = metav1.ConditionTrue, ready.Reason, "the API server answers the hub"
-	case ready.Reason == "Unreachable":
+	case ready.Reason == registry.ReasonUnreachable:
 		health.Status, health.Reason, health.Message = metav1.ConditionFalse, ready.Reason, "the API server does not answer the hub; see the Shoot's status"
 	default:
 		health.Status, health.Reason, health.Message = metav1.ConditionUnknown, ready.Reason, "the hub cannot probe the cluster; see the Shoot's status"

@@ -103,7 +103,11 @@ func (s *Source) Endpoint(ctx context.Context, shoot *fleet.Shoot) (registry.End
 	if !outcome.IsDone() {
 		return registry.Endpoint{}, outcome
 	}
-	return registry.Endpoint{Config: config, Version: version(config, offer.Cluster.ProxyURL)}, outcome
+	ifRefused := fmt.Sprintf("check that the plugin of access provider %q gives a valid credential with cluster-admin", offer.Name)
+	if connection.CredentialsRef != nil {
+		ifRefused = "put a valid credential with cluster-admin into Secret " + connection.CredentialsRef.Name
+	}
+	return registry.Endpoint{Config: config, Version: version(config, offer.Cluster.ProxyURL), IfRefused: ifRefused}, outcome
 }
 
 func (s *Source) profile(ctx context.Context, key types.NamespacedName) (*inventory.ClusterProfile, reconciler.Outcome) {
