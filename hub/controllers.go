@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
 	"github.com/trellis-hub/trellis/api/common"
 	"github.com/trellis-hub/trellis/controllers/accessrequest"
 	"github.com/trellis-hub/trellis/controllers/backup"
@@ -22,6 +24,7 @@ import (
 	"github.com/trellis-hub/trellis/internal/delivery"
 	"github.com/trellis-hub/trellis/internal/inputs"
 	"github.com/trellis-hub/trellis/internal/referenced"
+	"github.com/trellis-hub/trellis/internal/tenancy"
 )
 
 const maxWorkers = 4096
@@ -30,6 +33,7 @@ const maxWorkers = 4096
 func withDefaultWorkers(configured map[string]int) (map[string]int, error) {
 	workers := map[string]int{
 		"registry": 64, "access": 64, "installer": 64, "extension": 32, "backupbucket": 32, "backupentry": 32,
+		"binding": 32, "crossplane": 32, "claim": 8,
 		"deployment": 16, "demand": 8, "rollout": 4, "plan": 4,
 	}
 	for name, count := range configured {
@@ -42,6 +46,14 @@ func withDefaultWorkers(configured map[string]int) (map[string]int, error) {
 		workers[name] = count
 	}
 	return workers, nil
+}
+
+// shared is what the hub has one of, for its optional parts.
+type shared struct {
+	config     Config
+	references *referenced.Reader
+	charts     *chartstore.Store
+	resolver   *inputs.Resolver
 }
 
 func (m *managers) addControllers(ctx context.Context, config Config) error {
@@ -65,6 +77,16 @@ func (m *managers) addControllers(ctx context.Context, config Config) error {
 	charts := chartstore.New(platform.GetClient(), common.HubNamespace)
 	resolver := inputs.NewResolver(references)
 	workers := config.Workers
+	tenants := &onboarding{config: config, kinds: platform.GetScheme(), platform: tenancy.Platform{
+		Client: client.WithFieldOwner(platform.GetClient(), "trellis-onboarding"), Live: platform.GetAPIReader(), Cache: platform.GetCache(),
+	}}
+	if config.enabled(featureCrossplane) {
+		service, err := m.addCrossplane(shared{config: config, references: references, charts: charts, resolver: resolver})
+		if err != nil {
+			return err
+		}
+		tenants.services = append(tenants.services, service)
+	}
 
 	return errors.Join(
 		shoot.Setup(m.shoot, shoot.Options{
@@ -80,5 +102,6 @@ func (m *managers) addControllers(ctx context.Context, config Config) error {
 		deployment.Setup(m.fleet, deployment.Options{Charts: charts, Referenced: references, Workers: workers["deployment"]}),
 		demand.Setup(m.fleet, demand.Options{Workers: workers["demand"]}),
 		rollout.Setup(m.fleet, rollout.Options{Inputs: resolver, Workers: workers["rollout"]}),
+		m.fleet.GetLocalManager().Add(tenants),
 	)
 }

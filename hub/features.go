@@ -8,11 +8,12 @@ import (
 
 // The parts that are off until Config.Enable names them.
 const (
+	featureCrossplane        = "crossplane"
 	featureClusterProfiles   = "cluster-profiles"
 	featureProfilePublishing = "cluster-profile-publishing"
 )
 
-var features = []string{featureClusterProfiles, featureProfilePublishing}
+var features = []string{featureCrossplane, featureClusterProfiles, featureProfilePublishing}
 
 func checkFeatures(enabled []string) error {
 	for _, name := range enabled {

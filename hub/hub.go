@@ -39,7 +39,7 @@ type Config struct {
 	// They default to the chart's folder in a checkout, and to the chart's own image.
 	SpokeChart, SpokeImage string
 
-	// Enable names the optional parts to run: cluster-profiles and cluster-profile-publishing.
+	// Enable names the optional parts to run: crossplane, cluster-profiles and cluster-profile-publishing.
 	Enable []string
 	// ClusterProfileProviders is the path of SIG-Multicluster's providers file, which
 	// names the credential plugin to run for each access provider of a ClusterProfile.
@@ -146,5 +146,5 @@ func preparePlatform(ctx context.Context, config Config, kinds *runtime.Scheme) 
 	if err != nil || config.SkipCRDs {
 		return err
 	}
-	return crds.Apply(ctx, platform)
+	return crds.Platform.Apply(ctx, platform, config.Enable)
 }

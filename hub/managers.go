@@ -72,7 +72,6 @@ func newManagers(ctx context.Context, config Config, kinds *runtime.Scheme) (*ma
 	}
 	return m, errors.Join(
 		m.fleet.GetLocalManager().Add(manager.RunnableFunc(m.lead)),
-		m.fleet.GetLocalManager().Add(&onboarding{config: config, kinds: kinds}),
 		addProbes(platform, config.OnReady),
 		m.addControllers(ctx, config),
 	)

@@ -2,16 +2,22 @@ package hub
 
 import (
 	"context"
+	"errors"
 	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/client-go/discovery"
+	"k8s.io/client-go/rest"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
+	mcmanager "sigs.k8s.io/multicluster-runtime/pkg/manager"
 
+	"github.com/trellis-hub/trellis/internal/crds"
 	"github.com/trellis-hub/trellis/internal/metrics"
 	"github.com/trellis-hub/trellis/internal/referenced"
 	"github.com/trellis-hub/trellis/internal/requeue"
+	"github.com/trellis-hub/trellis/internal/tenancy"
 )
 
 var onboardingRetry = requeue.Pace{First: time.Second, Longest: 15 * time.Second}
@@ -21,8 +27,10 @@ const onboardingProbeInterval = 5 * time.Second
 // onboarding runs the manager of the tenants' cluster, and starts it again whenever it fails.
 // It never returns an error, so an outage there stops no work on the platform.
 type onboarding struct {
-	config Config
-	kinds  *runtime.Scheme
+	config   Config
+	kinds    *runtime.Scheme
+	platform tenancy.Platform
+	services []tenancy.Service
 }
 
 func (o *onboarding) Start(ctx context.Context) error {
@@ -57,10 +65,17 @@ func (o *onboarding) run(ctx context.Context, up func()) error {
 	if err := answers(); err != nil {
 		return err
 	}
-	tenants, err := manager.New(o.config.Onboarding, baseOptions(o.config, o.kinds, "onboarding"))
+	if err := o.applyCRDs(ctx); err != nil {
+		return err
+	}
+	controllers, err := mcmanager.New(o.config.Onboarding, nil, baseOptions(o.config, o.kinds, "onboarding"))
 	if err != nil {
 		return err
 	}
+	if err := o.addControllers(ctx, controllers); err != nil {
+		return err
+	}
+	tenants := controllers.GetLocalManager()
 	// Each tenant is a namespace.
 	if _, err := tenants.GetCache().GetInformer(ctx, referenced.Metadata("Namespace")); err != nil {
 		return err
@@ -81,5 +96,26 @@ func (o *onboarding) run(ctx context.Context, up func()) error {
 	if err != nil {
 		return err
 	}
-	return tenants.Start(ctx)
+	return controllers.Start(ctx)
+}
+
+func (o *onboarding) applyCRDs(ctx context.Context) error {
+	if o.config.SkipCRDs {
+		return nil
+	}
+	bounded := rest.CopyConfig(o.config.Onboarding)
+	bounded.Timeout = requestTimeout
+	c, err := client.New(bounded, client.Options{Scheme: o.kinds})
+	if err != nil {
+		return err
+	}
+	return crds.Onboarding.Apply(ctx, c, o.config.Enable)
+}
+
+func (o *onboarding) addControllers(_ context.Context, controllers mcmanager.Manager) error {
+	var errs []error
+	for _, service := range o.services {
+		errs = append(errs, service.Setup(controllers, o.platform))
+	}
+	return errors.Join(errs...)
 }

@@ -23,19 +23,29 @@ var files embed.FS
 
 const servedTimeout = time.Minute
 
-// Apply creates or updates the platform's CRDs, and waits until they are served.
-func Apply(ctx context.Context, c client.Client) error { return apply(ctx, c, "*.yaml") }
+// Apply creates or updates the platform's CRDs, without those of optional parts, and waits until they are served.
+func Apply(ctx context.Context, c client.Client) error { return Platform.Apply(ctx, c, nil) }
+
+// Apply does the same for one cluster, with the optional parts that are enabled.
+func (cluster Cluster) Apply(ctx context.Context, c client.Client, enabled []string) error {
+	return apply(ctx, c, "*.yaml", func(file string) bool { return cluster.holds(file, enabled) })
+}
 
 // ApplyToShoot does the same for the CRDs of extensions.trellis.dev.
-func ApplyToShoot(ctx context.Context, c client.Client) error { return apply(ctx, c, "shoot/*.yaml") }
+func ApplyToShoot(ctx context.Context, c client.Client) error {
+	return apply(ctx, c, "shoot/*.yaml", func(string) bool { return true })
+}
 
-func apply(ctx context.Context, c client.Client, pattern string) error {
+func apply(ctx context.Context, c client.Client, pattern string, wanted func(file string) bool) error {
 	paths, err := fs.Glob(files, pattern)
 	if err != nil {
 		return err
 	}
 	var applied []*apiextensionsv1.CustomResourceDefinition
 	for _, path := range paths {
+		if !wanted(path) {
+			continue
+		}
 		crd, err := applyFile(ctx, c, path)
 		if err != nil {
 			return fmt.Errorf("applying the CRD in %s: %w", path, err)

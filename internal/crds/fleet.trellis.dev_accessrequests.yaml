@@ -86,6 +86,60 @@ spec:
                 x-kubernetes-validations:
                 - message: 'credential cannot change: make a new request'
                   rule: self == oldSelf
+              oidc:
+                description: oidc gives the rights to people, and not to an account.
+                  The kubeconfig then holds no token, and runs kubelogin.
+                properties:
+                  clientID:
+                    description: clientID of a public client there.
+                    maxLength: 253
+                    minLength: 1
+                    type: string
+                  extraScopes:
+                    description: extraScopes to ask for, such as email or groups.
+                    items:
+                      maxLength: 253
+                      type: string
+                    maxItems: 16
+                    type: array
+                    x-kubernetes-list-type: set
+                  groups:
+                    description: groups by name.
+                    items:
+                      maxLength: 512
+                      minLength: 1
+                      type: string
+                    maxItems: 64
+                    type: array
+                    x-kubernetes-list-type: set
+                    x-kubernetes-validations:
+                    - message: 'names that start with system: are Kubernetes'' own'
+                      rule: self.all(name, !name.startsWith('system:'))
+                  issuerURL:
+                    description: issuerURL of the provider.
+                    maxLength: 512
+                    pattern: ^https://[^\s@]+$
+                    type: string
+                  users:
+                    description: users by name.
+                    items:
+                      maxLength: 512
+                      minLength: 1
+                      type: string
+                    maxItems: 64
+                    type: array
+                    x-kubernetes-list-type: set
+                    x-kubernetes-validations:
+                    - message: 'names that start with system: are Kubernetes'' own'
+                      rule: self.all(name, !name.startsWith('system:'))
+                required:
+                - clientID
+                - issuerURL
+                type: object
+                x-kubernetes-validations:
+                - message: name a user or a group
+                  rule: (has(self.users) && size(self.users) > 0) || (has(self.groups)
+                    && size(self.groups) > 0)
               permissions:
                 description: permissions are rules for which the hub creates roles.
                 items:
@@ -225,6 +279,10 @@ spec:
             - message: 'ttl cannot change: make a new request'
               rule: has(self.ttl) == has(oldSelf.ttl) && (!has(self.ttl) || duration(self.ttl)
                 == duration(oldSelf.ttl))
+            - message: 'oidc cannot be added or removed: make a new request'
+              rule: has(self.oidc) == has(oldSelf.oidc)
+            - message: oidc names people, who cannot be impersonated
+              rule: '!has(self.oidc) || self.credential != ''Impersonation'''
           status:
             default:
               observedGeneration: 0

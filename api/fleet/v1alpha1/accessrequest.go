@@ -37,6 +37,8 @@ const (
 // AccessRequestSpec asks for rights on a shoot.
 // +kubebuilder:validation:XValidation:rule="(has(self.roleRefs) && size(self.roleRefs) > 0) || (has(self.permissions) && size(self.permissions) > 0)",message="ask for something: set roleRefs or permissions"
 // +kubebuilder:validation:XValidation:rule="has(self.ttl) == has(oldSelf.ttl) && (!has(self.ttl) || duration(self.ttl) == duration(oldSelf.ttl))",message="ttl cannot change: make a new request"
+// +kubebuilder:validation:XValidation:rule="has(self.oidc) == has(oldSelf.oidc)",message="oidc cannot be added or removed: make a new request"
+// +kubebuilder:validation:XValidation:rule="!has(self.oidc) || self.credential != 'Impersonation'",message="oidc names people, who cannot be impersonated"
 type AccessRequestSpec struct {
 	// shootRef names a Shoot in this namespace.
 	// +kubebuilder:validation:XValidation:rule="self == oldSelf",message="shootRef cannot change: make a new request"
@@ -77,6 +79,10 @@ type AccessRequestSpec struct {
 	// +kubebuilder:validation:XValidation:rule="self == oldSelf",message="credential cannot change: make a new request"
 	// +optional
 	Credential Credential `json:"credential,omitempty"`
+
+	// oidc gives the rights to people, and not to an account. The kubeconfig then holds no token, and runs kubelogin.
+	// +optional
+	OIDC *OIDCAccess `json:"oidc,omitempty"`
 }
 
 // RoleReference names a role in the shoot.

@@ -1,4 +1,4 @@
-// Package v1alpha1 is the API group fleet.trellis.dev: the registry of shoots and access to them.
+// Package v1alpha1 is the API group fleet.trellis.dev: the registry of shoots, access to them, and tenants' claims on both.
 //
 // +kubebuilder:object:generate=true
 // +groupName=fleet.trellis.dev
@@ -18,6 +18,11 @@ func AddToScheme(scheme *runtime.Scheme) error {
 	scheme.AddKnownTypes(GroupVersion,
 		&Shoot{}, &ShootList{},
 		&AccessRequest{}, &AccessRequestList{},
+		&ShootClass{}, &ShootClassList{},
+		&ShootBinding{}, &ShootBindingList{},
+		&ShootClaim{}, &ShootClaimList{},
+		&AccessClaim{}, &AccessClaimList{},
+		&Catalog{}, &CatalogList{},
 	)
 	metav1.AddToGroupVersion(scheme, GroupVersion)
 	return nil

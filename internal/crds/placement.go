@@ -1,0 +1,30 @@
+package crds
+
+import (
+	"slices"
+	"strings"
+)
+
+// Cluster is a role in which a cluster holds CRDs.
+type Cluster int
+
+// The clusters whose CRDs the hub applies at its start.
+const (
+	Platform Cluster = iota
+	Onboarding
+)
+
+// tenantFiles hold the kinds of the onboarding cluster.
+var tenantFiles = []string{
+	"fleet.trellis.dev_shootclaims.yaml", "fleet.trellis.dev_accessclaims.yaml", "fleet.trellis.dev_catalogs.yaml",
+	"services.trellis.dev_crossplanes.yaml",
+}
+
+// partOfGroup names the optional part that an API group comes with.
+var partOfGroup = map[string]string{"services.trellis.dev": "crossplane"}
+
+func (c Cluster) holds(file string, enabled []string) bool {
+	group, _, _ := strings.Cut(file, "_")
+	part, optional := partOfGroup[group]
+	return slices.Contains(tenantFiles, file) == (c == Onboarding) && (!optional || slices.Contains(enabled, part))
+}
