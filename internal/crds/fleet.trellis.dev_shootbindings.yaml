@@ -98,6 +98,7 @@ spec:
               claimUID:
                 description: claimUID is that of the claim last seen alive. Only its
                   deletion releases the shoot.
+                maxLength: 128
                 type: string
               className:
                 description: className names the ShootClass.

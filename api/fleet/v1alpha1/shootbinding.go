@@ -73,7 +73,7 @@ type ShootBindingSpec struct {
 
 	// claimUID is that of the claim last seen alive. Only its deletion releases the shoot.
 	// +kubebuilder:validation:MaxLength=128
-	ClaimUID types.UID `json:"claimUID"`
+	ClaimUID string `json:"claimUID"`
 
 	// className names the ShootClass.
 	// +kubebuilder:validation:MaxLength=63

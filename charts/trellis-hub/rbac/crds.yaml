@@ -12,6 +12,8 @@ cluster:
   - deploymentrevisions.install.trellis.dev
   - plans.install.trellis.dev
   - rollouts.install.trellis.dev
+  - shootbindings.fleet.trellis.dev
+  - shootclasses.fleet.trellis.dev
   - shoots.fleet.trellis.dev
   resources:
   - customresourcedefinitions

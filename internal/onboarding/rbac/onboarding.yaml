@@ -15,3 +15,15 @@ cluster:
   - namespaces
   verbs:
   - get
+- apiGroups:
+  - apiextensions.k8s.io
+  resourceNames:
+  - accessclaims.fleet.trellis.dev
+  - catalogs.fleet.trellis.dev
+  - shootclaims.fleet.trellis.dev
+  resources:
+  - customresourcedefinitions
+  verbs:
+  - create
+  - get
+  - patch
