@@ -26,7 +26,7 @@ e2e: build programs
 # The linter's cache holds absolute paths, so checkouts that share one report each other's files.
 lint:
 	go vet -tags e2e ./...
-	GOLANGCI_LINT_CACHE=$(CURDIR)/bin/lint-cache $(GOLANGCI_LINT) run
+	GOLANGCI_LINT_CACHE="$${XDG_CACHE_HOME:-$$HOME/.cache}/trellis/lint$(CURDIR)" $(GOLANGCI_LINT) run
 
 generate:
 	$(TOOL) controller-gen object paths=./api/...
