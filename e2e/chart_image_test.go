@@ -14,9 +14,8 @@ import (
 	"github.com/trellis-hub/trellis/e2e/harness"
 )
 
-// This runs the Dockerfile's build line on this machine. It builds no image.
+// This runs the Dockerfile's build line on this machine. It builds no image, and is not parallel because it needs the cores.
 func TestDockerfileBuildsAStaticBinary(t *testing.T) {
-	t.Parallel()
 	if runtime.GOOS != "linux" {
 		t.Skip("the image's binary runs only on Linux")
 	}

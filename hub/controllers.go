@@ -13,6 +13,7 @@ import (
 	"github.com/trellis-hub/trellis/api/common"
 	"github.com/trellis-hub/trellis/controllers/accessrequest"
 	"github.com/trellis-hub/trellis/controllers/backup"
+	"github.com/trellis-hub/trellis/controllers/binding"
 	"github.com/trellis-hub/trellis/controllers/demand"
 	"github.com/trellis-hub/trellis/controllers/deployment"
 	"github.com/trellis-hub/trellis/controllers/extension"
@@ -20,6 +21,7 @@ import (
 	"github.com/trellis-hub/trellis/controllers/plan"
 	"github.com/trellis-hub/trellis/controllers/rollout"
 	"github.com/trellis-hub/trellis/controllers/shoot"
+	"github.com/trellis-hub/trellis/controllers/shootclass"
 	"github.com/trellis-hub/trellis/internal/chartstore"
 	"github.com/trellis-hub/trellis/internal/delivery"
 	"github.com/trellis-hub/trellis/internal/inputs"
@@ -77,7 +79,7 @@ func (m *managers) addControllers(ctx context.Context, config Config) error {
 	charts := chartstore.New(platform.GetClient(), common.HubNamespace)
 	resolver := inputs.NewResolver(references)
 	workers := config.Workers
-	tenants := &onboarding{config: config, kinds: platform.GetScheme(), platform: tenancy.Platform{
+	tenants := &onboarding{config: config, kinds: platform.GetScheme(), references: references, platform: tenancy.Platform{
 		Client: client.WithFieldOwner(platform.GetClient(), "trellis-onboarding"), Live: platform.GetAPIReader(), Cache: platform.GetCache(),
 	}}
 	if config.enabled(featureCrossplane) {
@@ -98,7 +100,9 @@ func (m *managers) addControllers(ctx context.Context, config Config) error {
 		extension.Setup(m.shoot, extension.Options{Registry: m.registry, Courier: courier, Workers: workers["extension"]}),
 		backup.Setup(m.shoot, backup.Options{Registry: m.registry, Courier: courier, BucketWorkers: workers["backupbucket"], EntryWorkers: workers["backupentry"]}),
 		plan.Setup(m.shoot, plan.Options{Registry: m.registry, Inputs: resolver, Charts: charts, Referenced: references, Workers: workers["plan"]}),
+		binding.Setup(m.shoot, binding.Options{Registry: m.registry, Workers: workers["binding"]}),
 
+		shootclass.Setup(m.fleet, shootclass.Options{HasGateway: config.hasGateway()}),
 		deployment.Setup(m.fleet, deployment.Options{Charts: charts, Referenced: references, Workers: workers["deployment"]}),
 		demand.Setup(m.fleet, demand.Options{Workers: workers["demand"]}),
 		rollout.Setup(m.fleet, rollout.Options{Inputs: resolver, Workers: workers["rollout"]}),

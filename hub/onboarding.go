@@ -5,14 +5,17 @@ import (
 	"errors"
 	"time"
 
+	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/client-go/discovery"
 	"k8s.io/client-go/rest"
+	"sigs.k8s.io/controller-runtime/pkg/cache"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
 	mcmanager "sigs.k8s.io/multicluster-runtime/pkg/manager"
 
+	"github.com/trellis-hub/trellis/controllers/claim"
 	"github.com/trellis-hub/trellis/internal/crds"
 	"github.com/trellis-hub/trellis/internal/metrics"
 	"github.com/trellis-hub/trellis/internal/referenced"
@@ -27,10 +30,11 @@ const onboardingProbeInterval = 5 * time.Second
 // onboarding runs the manager of the tenants' cluster, and starts it again whenever it fails.
 // It never returns an error, so an outage there stops no work on the platform.
 type onboarding struct {
-	config   Config
-	kinds    *runtime.Scheme
-	platform tenancy.Platform
-	services []tenancy.Service
+	config     Config
+	kinds      *runtime.Scheme
+	platform   tenancy.Platform
+	services   []tenancy.Service
+	references *referenced.Reader
 }
 
 func (o *onboarding) Start(ctx context.Context) error {
@@ -68,7 +72,9 @@ func (o *onboarding) run(ctx context.Context, up func()) error {
 	if err := o.applyCRDs(ctx); err != nil {
 		return err
 	}
-	controllers, err := mcmanager.New(o.config.Onboarding, nil, baseOptions(o.config, o.kinds, "onboarding"))
+	options := baseOptions(o.config, o.kinds, "onboarding")
+	options.Cache.ByObject = map[client.Object]cache.ByObject{&corev1.Secret{}: {Label: claim.OwnSecrets}}
+	controllers, err := mcmanager.New(o.config.Onboarding, nil, options)
 	if err != nil {
 		return err
 	}
@@ -112,8 +118,8 @@ func (o *onboarding) applyCRDs(ctx context.Context) error {
 	return crds.Onboarding.Apply(ctx, c, o.config.Enable)
 }
 
-func (o *onboarding) addControllers(_ context.Context, controllers mcmanager.Manager) error {
-	var errs []error
+func (o *onboarding) addControllers(ctx context.Context, controllers mcmanager.Manager) error {
+	errs := []error{claim.Setup(ctx, controllers, claim.Options{Platform: o.platform, Referenced: o.references, Services: o.services, Workers: o.config.Workers["claim"]})}
 	for _, service := range o.services {
 		errs = append(errs, service.Setup(controllers, o.platform))
 	}

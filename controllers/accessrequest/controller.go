@@ -128,10 +128,7 @@ func (h *handler) neededForTeardown(ctx context.Context, request *fleet.AccessRe
 
 // recordLifetime stores the creation time and the UID, which a restore would otherwise reset, and derives the expiry.
 func (h *handler) recordLifetime(ctx context.Context, request *fleet.AccessRequest) error {
-	created := request.CreationTimestamp.Time
-	if recorded, err := time.Parse(time.RFC3339, request.Annotations[fleet.AnnotationCreatedAt]); err == nil && recorded.Before(created) {
-		created = recorded
-	}
+	created := reconciler.CreatedAt(request)
 	if request.Spec.TTL != nil {
 		// Status stands in where a tool has replaced the annotations: an expiry never moves later.
 		expiry := &metav1.Time{Time: created.Add(request.Spec.TTL.Duration).Truncate(time.Second)}
@@ -140,7 +137,7 @@ func (h *handler) recordLifetime(ctx context.Context, request *fleet.AccessReque
 		}
 	}
 	return reconciler.AnnotateAll(ctx, h.client, request, map[string]string{
-		fleet.AnnotationCreatedAt: created.UTC().Format(time.RFC3339),
+		fleet.AnnotationCreatedAt: reconciler.Stamp(created),
 		fleet.AnnotationAccountID: cmp.Or(request.Annotations[fleet.AnnotationAccountID], string(request.UID)),
 	})
 }
@@ -156,7 +153,9 @@ func (h *handler) grant(ctx context.Context, request *fleet.AccessRequest, targe
 	}
 
 	grant := accounts.NewGrant(request, target.Connection.Labels())
-	request.Status.Username = grant.Username()
+	if request.Spec.OIDC == nil {
+		request.Status.Username = grant.Username()
+	}
 	account, err := grant.Sync(ctx, target.Connection)
 	switch {
 	case errors.Is(err, accounts.ErrMissing):
@@ -167,6 +166,12 @@ func (h *handler) grant(ctx context.Context, request *fleet.AccessRequest, targe
 		return reconciler.Failed("GrantFailed", err)
 	}
 
+	if request.Spec.OIDC != nil {
+		if err := h.ensureLogin(ctx, request, target.Connection); err != nil {
+			return reconciler.Failed("PlatformError", err)
+		}
+		return reconciler.Done("Granted", "the users and groups have the rights asked for")
+	}
 	granted := reconciler.Done("Granted", "%s has the rights asked for", grant.Username())
 	if request.Spec.Credential == fleet.CredentialImpersonation {
 		return granted
@@ -189,7 +194,8 @@ func (h *handler) end(ctx context.Context, request *fleet.AccessRequest, target 
 		if err := accounts.NewGrant(request, target.Connection.Labels()).Sweep(ctx, target.Connection); err != nil && !target.GivenUp() {
 			return reconciler.Failed("RevocationFailed", err)
 		}
-	case revoked || target.Shoot == nil:
+	// Nothing is granted on a cluster before its identity is accepted.
+	case revoked || target.Shoot == nil || target.Shoot.AcceptedClusterID() == "":
 	case target.Connection != nil:
 		if err := accounts.NewGrant(request, target.Connection.Labels()).Revoke(ctx, target.Connection); err != nil && !target.GivenUp() {
 			return reconciler.Failed("RevocationFailed", err)

@@ -19,6 +19,7 @@ import (
 	install "github.com/trellis-hub/trellis/api/install/v1alpha1"
 	"github.com/trellis-hub/trellis/internal/kubeconfig"
 	"github.com/trellis-hub/trellis/internal/names"
+	"github.com/trellis-hub/trellis/internal/reconciler"
 	"github.com/trellis-hub/trellis/internal/referenced"
 	"github.com/trellis-hub/trellis/internal/registry"
 )
@@ -33,7 +34,6 @@ const (
 
 // Annotations of the kubeconfig Secret.
 const (
-	annotationRequest   = "trellis.dev/access-request"
 	annotationExpiresAt = "trellis.dev/token-expires-at"
 	// annotationSeal ties the content to the account and endpoint that it was made for.
 	annotationSeal = "trellis.dev/seal"
@@ -70,7 +70,7 @@ func secretKey(request *fleet.AccessRequest) types.NamespacedName {
 }
 
 func requestOfSecret(_ context.Context, secret client.Object) []types.NamespacedName {
-	if name := secret.GetAnnotations()[annotationRequest]; name != "" {
+	if name := secret.GetAnnotations()[fleet.AnnotationAccessRequest]; name != "" {
 		return []types.NamespacedName{{Namespace: secret.GetNamespace(), Name: name}}
 	}
 	return nil
@@ -120,20 +120,25 @@ func (h *handler) ensureToken(ctx context.Context, request *fleet.AccessRequest,
 	}
 	expires := tokenExpiry(issued, token)
 	renewAt := renewalTime(issued, expires, request.Status.ExpiresAt)
-	err = h.client.Apply(ctx, corev1ac.Secret(key.Name, key.Namespace).
-		WithAnnotations(map[string]string{
-			annotationRequest:       request.Name,
-			annotationSeal:          seal(content),
-			annotationExpiresAt:     expires.UTC().Format(time.RFC3339),
-			fleet.AnnotationRenewAt: renewAt.UTC().Format(time.RFC3339),
-		}).
-		WithData(map[string][]byte{fleet.KubeconfigKey: content}), client.ForceOwnership)
+	err = h.store(ctx, request, content, map[string]string{
+		annotationSeal: seal(content), annotationExpiresAt: reconciler.Stamp(expires), fleet.AnnotationRenewAt: reconciler.Stamp(renewAt),
+	})
 	if err != nil {
-		return time.Time{}, fmt.Errorf("writing Secret %s: %w", key, err)
+		return time.Time{}, err
 	}
-	h.Referenced.Invalidate(install.KindSecret, key)
 	report(expires)
 	return renewAt, nil
+}
+
+func (h *handler) store(ctx context.Context, request *fleet.AccessRequest, content []byte, annotations map[string]string) error {
+	key := secretKey(request)
+	secret := corev1ac.Secret(key.Name, key.Namespace).WithData(map[string][]byte{fleet.KubeconfigKey: content}).
+		WithAnnotations(map[string]string{fleet.AnnotationAccessRequest: request.Name}).WithAnnotations(annotations)
+	if err := h.client.Apply(ctx, secret, client.ForceOwnership); err != nil {
+		return fmt.Errorf("writing Secret %s: %w", key, err)
+	}
+	h.Referenced.Invalidate(install.KindSecret, key)
+	return nil
 }
 
 func (h *handler) deleteToken(ctx context.Context, request *fleet.AccessRequest) error {

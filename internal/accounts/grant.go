@@ -29,6 +29,7 @@ const (
 // Grant is everything that one AccessRequest has in a shoot.
 type Grant struct {
 	request types.NamespacedName
+	// account is nil if the rights are for people.
 	account *corev1.ServiceAccount
 	// rights holds each role before its binding.
 	rights []client.Object
@@ -54,8 +55,12 @@ func NewGrant(request *fleet.AccessRequest, labels map[string]string) *Grant {
 		creatable: append([]string{rootaccount.Namespace}, request.Spec.CreateNamespaces...),
 	}
 
+	subjects := []rbacv1.Subject{{Kind: rbacv1.ServiceAccountKind, Namespace: rootaccount.Namespace, Name: account}}
+	if oidc := request.Spec.OIDC; oidc != nil {
+		g.account, subjects = nil, subjectsOf(oidc.People)
+	}
+
 	bind := func(namespace, name, kind, role string) {
-		subjects := []rbacv1.Subject{{Kind: rbacv1.ServiceAccountKind, Namespace: rootaccount.Namespace, Name: account}}
 		ref := rbacv1.RoleRef{APIGroup: rbacv1.GroupName, Kind: kind, Name: role}
 		if namespace == "" {
 			g.rights = append(g.rights, &rbacv1.ClusterRoleBinding{ObjectMeta: metadata("", name), Subjects: subjects, RoleRef: ref})
@@ -88,6 +93,24 @@ func NewGrant(request *fleet.AccessRequest, labels map[string]string) *Grant {
 	return g
 }
 
+func subjectsOf(people fleet.People) (subjects []rbacv1.Subject) {
+	for _, user := range people.Users {
+		subjects = append(subjects, rbacv1.Subject{APIGroup: rbacv1.GroupName, Kind: rbacv1.UserKind, Name: user})
+	}
+	for _, group := range people.Groups {
+		subjects = append(subjects, rbacv1.Subject{APIGroup: rbacv1.GroupName, Kind: rbacv1.GroupKind, Name: group})
+	}
+	return subjects
+}
+
+// objects returns the account, if there is one, and then the rights.
+func (g *Grant) objects() []client.Object {
+	if g.account == nil {
+		return slices.Clone(g.rights)
+	}
+	return append([]client.Object{g.account}, g.rights...)
+}
+
 func accountName(request *fleet.AccessRequest) string {
 	return names.Suffixed(request.Namespace+"-"+request.Name, request.Namespace, request.Name, request.Annotations[fleet.AnnotationAccountID])
 }
@@ -100,7 +123,7 @@ func Username(request *fleet.AccessRequest) string { return usernamePrefix + acc
 // IsUsername reports whether a user is one of the hub's accounts.
 func IsUsername(user string) bool { return strings.HasPrefix(user, usernamePrefix) }
 
-// Username is that of the grant's request.
+// Username is that of the grant's account, which it must have.
 func (g *Grant) Username() string { return usernamePrefix + g.account.Name }
 
 func requestLabels(request types.NamespacedName) map[string]string {

@@ -27,27 +27,29 @@ import (
 // ErrMissing means that a request names a role or namespace that the shoot lacks.
 var ErrMissing = errors.New("does not exist in the shoot")
 
-// Sync gives a grant's account exactly its rights, and returns the account.
+// Sync gives a grant's account exactly its rights, and returns the account, if it has one.
 // When all is well it reads only the cache.
 func (g *Grant) Sync(ctx context.Context, shoot *registry.Connection) (*corev1.ServiceAccount, error) {
-	wanted := append([]client.Object{g.account}, g.rights...)
+	wanted := g.objects()
 	// Taking rights away comes first, so that no error can keep them in place.
 	err := remove(ctx, shoot, shoot.GetClient(), requestLabels(g.request), func(found client.Object) bool {
 		return !slices.ContainsFunc(wanted, func(object client.Object) bool {
 			return reflect.TypeOf(object) == reflect.TypeOf(found) && client.ObjectKeyFromObject(object) == client.ObjectKeyFromObject(found)
 		})
 	})
-	account, accountErr := g.ensure(ctx, shoot, g.account)
-	errs := []error{err, accountErr}
-	for _, right := range g.rights {
-		_, err := g.ensure(ctx, shoot, right)
+	var account *corev1.ServiceAccount
+	errs := []error{err}
+	for _, object := range wanted {
+		ensured, err := g.ensure(ctx, shoot, object)
+		if typed, isAccount := ensured.(*corev1.ServiceAccount); isAccount {
+			account = typed
+		}
 		// A role and its binding fail for the same missing namespace.
 		if err != nil && !slices.ContainsFunc(errs, func(known error) bool { return known != nil && known.Error() == err.Error() }) {
 			errs = append(errs, err)
 		}
 	}
-	typed, _ := account.(*corev1.ServiceAccount)
-	return typed, errors.Join(errs...)
+	return account, errors.Join(errs...)
 }
 
 // ensure returns the object as the shoot has it, having created or corrected it.
@@ -161,7 +163,7 @@ func merged(base, over map[string]string) map[string]string {
 // Revoke deletes all that a request has in a shoot. It trusts no cache.
 func (g *Grant) Revoke(ctx context.Context, shoot *registry.Connection) error {
 	// By name as well as by label, in case a label was removed while the hub was away.
-	for _, object := range slices.Backward(append([]client.Object{g.account}, g.rights...)) {
+	for _, object := range slices.Backward(g.objects()) {
 		if err := shoot.GetClient().Delete(ctx, object); client.IgnoreNotFound(err) != nil {
 			return err
 		}

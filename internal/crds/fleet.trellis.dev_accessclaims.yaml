@@ -145,6 +145,11 @@ spec:
               observedGeneration: 0
             description: AccessClaimStatus says what was granted.
             properties:
+              admittedGeneration:
+                description: admittedGeneration is the latest generation that the
+                  class has allowed.
+                format: int64
+                type: integer
               conditions:
                 description: |-
                   conditions include Ready, Reconciling and Stalled. One that is not as it

@@ -381,7 +381,7 @@ spec:
                 type: string
               username:
                 description: username of the ServiceAccount, as the shoot's audit
-                  log shows it.
+                  log shows it. A request with oidc has none.
                 maxLength: 253
                 type: string
             type: object

@@ -31,8 +31,8 @@ spec:
     - jsonPath: .spec.seat.shootRef.name
       name: Shoot
       type: string
-    - jsonPath: .status.conditions[?(@.type=="ClaimPresent")].status
-      name: Claimed
+    - jsonPath: .status.conditions[?(@.type=="ClaimMissing")].status
+      name: Claim-Missing
       type: string
     - jsonPath: .status.conditions[?(@.type=="Ready")].status
       name: Ready

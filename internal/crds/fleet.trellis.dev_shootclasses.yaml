@@ -224,8 +224,8 @@ spec:
                 type: object
                 x-kubernetes-map-type: atomic
               source:
-                description: source says where shoots come from. A change applies
-                  to claims that are not bound yet.
+                description: source says where shoots come from. A change leaves bound
+                  claims on their shoots, but a new quota reaches them.
                 maxProperties: 1
                 minProperties: 1
                 properties:

@@ -21,18 +21,22 @@ import (
 )
 
 const (
-	shootField      = "shoot"
-	clusterIDField  = "clusterID"
-	sourceField     = "source"
-	revisionField   = "revision"
-	deploymentField = "deployment"
-	resourceField   = "resource"
-	pairField       = "pair"
-	bucketField     = "bucket"
-	dependencyField = "dependency"
+	shootField       = "shoot"
+	clusterIDField   = "clusterID"
+	sourceField      = "source"
+	revisionField    = "revision"
+	deploymentField  = "deployment"
+	resourceField    = "resource"
+	pairField        = "pair"
+	bucketField      = "bucket"
+	dependencyField  = "dependency"
+	classField       = "class"
+	waitingField     = "waiting"
+	shootClaimField  = "shootClaim"
+	accessClaimField = "accessClaim"
 )
 
-// ByShoot selects the AccessRequests, ControllerInstallations, BackupBuckets or BackupEntries of a shoot.
+// ByShoot selects the AccessRequests, ControllerInstallations, BackupBuckets, BackupEntries or ShootBindings of a shoot.
 func ByShoot(shoot types.NamespacedName) client.ListOption {
 	return client.MatchingFields{shootField: shoot.String()}
 }
@@ -81,6 +85,7 @@ func ShootOf(object client.Object, ref common.Reference) types.NamespacedName {
 // Setup adds all indexes to a cache.
 func Setup(ctx context.Context, indexer client.FieldIndexer) error {
 	return errors.Join(
+		setupTenancy(ctx, indexer),
 		add(ctx, indexer, &fleet.Shoot{}, clusterIDField, func(shoot *fleet.Shoot) []string {
 			return []string{shoot.AcceptedClusterID()}
 		}),

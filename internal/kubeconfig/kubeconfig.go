@@ -50,28 +50,6 @@ func build(cluster *clientcmdapi.Cluster, user *clientcmdapi.AuthInfo) (*rest.Co
 	return config, nil
 }
 
-// WithToken returns a kubeconfig for the server of config that holds token and nothing else secret.
-func WithToken(name string, config *rest.Config, token string) ([]byte, error) {
-	return clientcmd.Write(single(name, ClusterOf(config), &clientcmdapi.AuthInfo{Token: token}))
-}
-
-// ClusterOf returns how config finds and verifies its server, and nothing secret.
-func ClusterOf(config *rest.Config) *clientcmdapi.Cluster {
-	cluster := &clientcmdapi.Cluster{
-		Server:                   config.Host,
-		CertificateAuthorityData: config.CAData,
-		TLSServerName:            config.ServerName,
-		InsecureSkipTLSVerify:    config.Insecure,
-	}
-	if config.Proxy != nil {
-		// A kubeconfig's proxy is the same for every request.
-		if proxy, err := config.Proxy(nil); err == nil && proxy != nil {
-			cluster.ProxyURL = (&url.URL{Scheme: proxy.Scheme, Host: proxy.Host}).String()
-		}
-	}
-	return cluster
-}
-
 func single(name string, cluster *clientcmdapi.Cluster, user *clientcmdapi.AuthInfo) clientcmdapi.Config {
 	return clientcmdapi.Config{
 		Clusters:       map[string]*clientcmdapi.Cluster{name: cluster},

@@ -37,6 +37,10 @@ type AccessClaimSpec struct {
 type AccessClaimStatus struct {
 	common.Status `json:",inline"`
 
+	// admittedGeneration is the latest generation that the class has allowed.
+	// +optional
+	AdmittedGeneration int64 `json:"admittedGeneration,omitempty"`
+
 	// secretRef names a Secret in this namespace whose key "kubeconfig" gives the access.
 	// +optional
 	SecretRef *common.Reference `json:"secretRef,omitempty"`

@@ -8,14 +8,18 @@ import (
 )
 
 const (
-	// AnnotationCreatedAt keeps an AccessRequest's creation time, so that a
+	// AnnotationCreatedAt keeps the creation time of an AccessRequest or a claim, so that a
 	// restore from a backup does not start its ttl again.
 	AnnotationCreatedAt = "trellis.dev/created-at"
 	// AnnotationAccountID on an AccessRequest is the UID that it first had. It names the account, so a
 	// restored request keeps its tokens, and a later request of the same name brings none back to life.
 	AnnotationAccountID = "trellis.dev/account-id"
+	// AnnotationAccessRequest on a Secret names the AccessRequest whose kubeconfig it holds.
+	AnnotationAccessRequest = "trellis.dev/access-request"
 	// AnnotationRenewAt on an AccessRequest's Secret is when its token is replaced.
 	AnnotationRenewAt = "trellis.dev/renew-at"
+	// AnnotationAccessClaim on an AccessRequest is the namespace/name of the tenant's AccessClaim that it serves.
+	AnnotationAccessClaim = "fleet.trellis.dev/access-claim"
 	// LabelController marks the AccessRequests that a controller keeps for itself.
 	LabelController = "trellis.dev/controller"
 )
@@ -124,7 +128,7 @@ type Permission struct {
 type AccessRequestStatus struct {
 	common.Status `json:",inline"`
 
-	// username of the ServiceAccount, as the shoot's audit log shows it.
+	// username of the ServiceAccount, as the shoot's audit log shows it. A request with oidc has none.
 	// +kubebuilder:validation:MaxLength=253
 	// +optional
 	Username string `json:"username,omitempty"`

@@ -31,8 +31,8 @@ const (
 	ConditionBound = "Bound"
 	// ConditionAccessRevoked is true once a deleted binding's tenant has no access left.
 	ConditionAccessRevoked = "AccessRevoked"
-	// ConditionClaimPresent is false if the onboarding cluster lacks the claim, which changes nothing else.
-	ConditionClaimPresent = "ClaimPresent"
+	// ConditionClaimMissing is present while the onboarding cluster lacks the claim, which changes nothing else.
+	ConditionClaimMissing = "ClaimMissing"
 	// ConditionRemovedSuffix ends the type of a service's condition.
 	ConditionRemovedSuffix = "Removed"
 )
@@ -142,7 +142,7 @@ func (in *ShootBinding) Taken() *Seat {
 // +kubebuilder:printcolumn:name=Claim,type=string,JSONPath=`.spec.claimRef.name`
 // +kubebuilder:printcolumn:name=Class,type=string,JSONPath=`.spec.className`
 // +kubebuilder:printcolumn:name=Shoot,type=string,JSONPath=`.spec.seat.shootRef.name`
-// +kubebuilder:printcolumn:name=Claimed,type=string,JSONPath=`.status.conditions[?(@.type=="ClaimPresent")].status`
+// +kubebuilder:printcolumn:name=Claim-Missing,type=string,JSONPath=`.status.conditions[?(@.type=="ClaimMissing")].status`
 // +kubebuilder:printcolumn:name=Ready,type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].status`
 // +kubebuilder:printcolumn:name=Reason,type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].reason`
 // +kubebuilder:printcolumn:name=Message,type=string,priority=1,JSONPath=`.status.conditions[?(@.type=="Ready")].message`

@@ -17,7 +17,7 @@ type ShootClassSpec struct {
 	// +optional
 	Description string `json:"description,omitempty"`
 
-	// source says where shoots come from. A change applies to claims that are not bound yet.
+	// source says where shoots come from. A change leaves bound claims on their shoots, but a new quota reaches them.
 	Source ShootSource `json:"source"`
 
 	// namespaceSelector selects the namespaces of the onboarding cluster that may claim. Without it, all may.

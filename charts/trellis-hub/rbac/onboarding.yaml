@@ -5,6 +5,7 @@ cluster:
   resources:
   - namespaces
   verbs:
+  - get
   - list
   - watch
 - apiGroups:
@@ -15,6 +16,17 @@ cluster:
   - namespaces
   verbs:
   - get
+- apiGroups:
+  - ""
+  resources:
+  - secrets
+  verbs:
+  - create
+  - delete
+  - get
+  - list
+  - update
+  - watch
 - apiGroups:
   - apiextensions.k8s.io
   resourceNames:
@@ -27,3 +39,37 @@ cluster:
   - create
   - get
   - patch
+- apiGroups:
+  - events.k8s.io
+  resources:
+  - events
+  verbs:
+  - create
+  - patch
+- apiGroups:
+  - fleet.trellis.dev
+  resources:
+  - accessclaims
+  - shootclaims
+  verbs:
+  - get
+  - list
+  - patch
+  - watch
+- apiGroups:
+  - fleet.trellis.dev
+  resources:
+  - accessclaims/status
+  - shootclaims/status
+  verbs:
+  - patch
+- apiGroups:
+  - fleet.trellis.dev
+  resources:
+  - catalogs
+  verbs:
+  - create
+  - delete
+  - list
+  - update
+  - watch

@@ -15,12 +15,20 @@ cluster:
   - fleet.trellis.dev
   resources:
   - accessrequests
+  - shootclasses
   - shoots
   verbs:
   - create
   - delete
   - patch
   - update
+- apiGroups:
+  - fleet.trellis.dev
+  resources:
+  - shootbindings
+  verbs:
+  - delete
+  - patch
 - apiGroups:
   - install.trellis.dev
   resources:

@@ -13,6 +13,7 @@ cluster:
   resources:
   - namespaces
   verbs:
+  - create
   - get
 - apiGroups:
   - ""
@@ -37,6 +38,7 @@ cluster:
   - fleet.trellis.dev
   resources:
   - accessrequests
+  - shootbindings
   verbs:
   - create
   - delete
@@ -49,14 +51,27 @@ cluster:
   - fleet.trellis.dev
   resources:
   - accessrequests/status
+  - shootbindings/status
+  - shootclasses/status
   - shoots/status
   verbs:
   - patch
 - apiGroups:
   - fleet.trellis.dev
   resources:
+  - shootclasses
+  verbs:
+  - get
+  - list
+  - patch
+  - watch
+- apiGroups:
+  - fleet.trellis.dev
+  resources:
   - shoots
   verbs:
+  - create
+  - delete
   - get
   - list
   - patch

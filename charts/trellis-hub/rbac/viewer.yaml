@@ -10,6 +10,8 @@ cluster:
   - fleet.trellis.dev
   resources:
   - accessrequests
+  - shootbindings
+  - shootclasses
   - shoots
   verbs:
   - get
