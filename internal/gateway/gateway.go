@@ -125,7 +125,7 @@ func (g *Gateway) Start(ctx context.Context) error {
 		ReadHeaderTimeout: requestTimeout, IdleTimeout: 2 * time.Minute,
 		// Up to here, the refusal is the gateway's own, which says what is wrong.
 		MaxHeaderBytes: 2 * maxHeaderBytes,
-		HTTP2:          &http.HTTP2Config{SendPingTimeout: time.Minute},
+		HTTP2:          &http.HTTP2Config{SendPingTimeout: time.Minute, WriteByteTimeout: time.Minute},
 		ConnContext: func(ctx context.Context, conn net.Conn) context.Context {
 			return context.WithValue(ctx, connKey{}, conn)
 		},

@@ -4,6 +4,7 @@ import (
 	"net/http"
 	"net/netip"
 	"sync"
+	"time"
 
 	"golang.org/x/time/rate"
 	"k8s.io/utils/lru"
@@ -17,6 +18,8 @@ const (
 	// People's requests in flight. The hub's own do not count, so they cannot be crowded out.
 	maxStreamsPerShoot = 256
 	maxStreamsPerToken = 128
+	// refusalTimeout is how long a caller has to read that it is refused or cut off.
+	refusalTimeout = 2 * time.Second
 
 	joinsPerSecond, joinBurst                 = 2, 30
 	spokeRequestsPerSecond, spokeRequestBurst = 0.5, 10

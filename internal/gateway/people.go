@@ -40,7 +40,10 @@ func (g *Gateway) forward(w http.ResponseWriter, r *http.Request) *tunnel.Refusa
 	if refusal := a.visits.add(v); refusal != nil {
 		return refusal
 	}
+	// Not on return, which a caller that has stopped reading can delay.
+	context.AfterFunc(ctx, func() { a.visits.remove(v) })
 	defer a.visits.remove(v)
+	defer context.AfterFunc(a.lifetime, end)()
 	// A revocation since the first look found no visit to end.
 	if _, refusal := g.termsFor(ctx, shoot, v.caller); refusal != nil {
 		return refusal
@@ -55,7 +58,7 @@ func (g *Gateway) forward(w http.ResponseWriter, r *http.Request) *tunnel.Refusa
 		return refusal
 	}
 
-	defer context.AfterFunc(ctx, func() { hangUp(r) })()
+	defer hangUpAfter(ctx, w, r)()
 	(&httputil.ReverseProxy{
 		Transport: a.people, FlushInterval: -1, ErrorLog: stdlog.New(io.Discard, "", 0),
 		Rewrite: func(proxied *httputil.ProxyRequest) {
@@ -63,6 +66,13 @@ func (g *Gateway) forward(w http.ResponseWriter, r *http.Request) *tunnel.Refusa
 			// The Connection header could have had it dropped.
 			proxied.Out.Header.Set("Authorization", r.Header.Get("Authorization"))
 			proxied.SetXForwarded()
+		},
+		ModifyResponse: func(response *http.Response) error {
+			// Or strangers could hold every stream by not reading their refusals.
+			if response.StatusCode == http.StatusUnauthorized {
+				time.AfterFunc(refusalTimeout, end)
+			}
+			return nil
 		},
 		ErrorHandler: func(http.ResponseWriter, *http.Request, error) { refusal = errBroken },
 	}).ServeHTTP(w, r.WithContext(ctx))
@@ -115,9 +125,23 @@ func (a *attachment) vet(ctx context.Context, r *http.Request) *tunnel.Refusal {
 	return nil
 }
 
-// hangUp ends an upgraded connection, which would otherwise last until its caller closes it.
-func hangUp(r *http.Request) {
-	if conn, ok := r.Context().Value(connKey{}).(net.Conn); ok && r.Header.Get("Upgrade") != "" {
-		_ = conn.SetDeadline(time.Now())
+// hangUpAfter fails a caller's reads and writes once ctx ends: no context interrupts
+// an upgraded connection, or a write to a caller that has stopped reading. Call stop before the handler returns.
+func hangUpAfter(ctx context.Context, w http.ResponseWriter, r *http.Request) (stop func()) {
+	done := make(chan struct{})
+	cancel := context.AfterFunc(ctx, func() {
+		defer close(done)
+		if conn, ok := r.Context().Value(connKey{}).(net.Conn); ok && r.Header.Get("Upgrade") != "" {
+			_ = conn.SetDeadline(time.Now())
+			return
+		}
+		// There is time for a last refusal.
+		controller, deadline := http.NewResponseController(w), time.Now().Add(refusalTimeout)
+		_, _ = controller.SetWriteDeadline(deadline), controller.SetReadDeadline(deadline) // Both protocols have deadlines.
+	})
+	return func() {
+		if !cancel() {
+			<-done
+		}
 	}
 }

@@ -29,6 +29,8 @@ type attachment struct {
 	id, key string
 	people  *http.Transport
 	visits  visits
+	// lifetime ends when the tunnel has.
+	lifetime context.Context
 }
 
 // tunnels holds at most one attachment for each shoot that this replica owns.
@@ -126,7 +128,9 @@ func (g *Gateway) attach(w http.ResponseWriter, r *http.Request, shoot types.Nam
 		return nil
 	}
 	certificate := clientCertificate(r)
-	a := &attachment{Entrance: entrance, id: rand.Text(), key: pki.Pin(certificate), people: &http.Transport{
+	lifetime, end := context.WithCancel(context.WithoutCancel(r.Context()))
+	defer end()
+	a := &attachment{Entrance: entrance, lifetime: lifetime, id: rand.Text(), key: pki.Pin(certificate), people: &http.Transport{
 		DialContext: entrance.Dialer(tunnel.PersonStream), DisableCompression: true,
 		MaxIdleConnsPerHost: 8, IdleConnTimeout: time.Minute, MaxResponseHeaderBytes: 1 << 20,
 	}}

@@ -38,9 +38,13 @@ func (vs *visits) add(v *visit) *tunnel.Refusal {
 	return nil
 }
 
+// remove may be called more than once.
 func (vs *visits) remove(v *visit) {
 	vs.mu.Lock()
 	defer vs.mu.Unlock()
+	if _, open := vs.open[v]; !open {
+		return
+	}
 	delete(vs.open, v)
 	if vs.byToken[v.caller.tokenHash]--; vs.byToken[v.caller.tokenHash] == 0 {
 		delete(vs.byToken, v.caller.tokenHash)
