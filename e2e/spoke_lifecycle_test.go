@@ -83,6 +83,19 @@ func TestSpokeLifecycle(t *testing.T) {
 			t.Error("the token is in a log")
 		}
 	})
+	harness.Step(t, "a rejoin from Git revokes the key, and can be applied again", func(t *testing.T) {
+		committed := f.MustTrellis(t, "join-token", shoot.Name, "--rejoin", "--dry-run", "-o", "yaml")
+		f.Apply(t, committed.Stdout)
+		f.AwaitNotReady(t, shoot, "AwaitingJoin")
+		spoke.Kill()
+		joined.Command = committed.Stderr[strings.Index(committed.Stderr, "helm upgrade"):]
+		_, joined.Token, _ = strings.Cut(strings.TrimSpace(joined.Command), "joinToken=")
+		runJoinCommand(t, a.shoot, joined.Command)
+		spoke.Start(t)
+		f.AwaitReady(t, shoot)
+		f.Apply(t, committed.Stdout)
+		f.AwaitReady(t, shoot)
+	})
 	harness.Step(t, "used and expired tokens are refused", func(t *testing.T) {
 		runSpoke(t, joined.Token).MustFail(t, "already used by another spoke")
 		brief := f.MustTrellis(t, "join-token", "late", "--ttl", "1s", "-o", "token").Stdout

@@ -3,6 +3,7 @@ package shoot
 import (
 	"context"
 	"errors"
+	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -11,6 +12,7 @@ import (
 
 	fleet "github.com/trellis-hub/trellis/api/fleet/v1alpha1"
 	install "github.com/trellis-hub/trellis/api/install/v1alpha1"
+	"github.com/trellis-hub/trellis/internal/join"
 	"github.com/trellis-hub/trellis/internal/reconciler"
 	"github.com/trellis-hub/trellis/internal/referenced"
 	"github.com/trellis-hub/trellis/internal/registry"
@@ -18,9 +20,13 @@ import (
 )
 
 // keepSpokeKey holds the key both in an annotation and in status, since a tool may replace the one and a restore drop the other.
+// It revokes the key once a new token has been applied.
 func (h *handler) keepSpokeKey(ctx context.Context, shoot *fleet.Shoot) error {
 	if shoot.Status.SpokeKey = shoot.AcceptedSpokeKey(); shoot.Status.SpokeKey == "" {
 		return nil
+	}
+	if join.IsRejoining(shoot, time.Now()) {
+		shoot.Status.SpokeKey = ""
 	}
 	return reconciler.Annotate(ctx, h.Client, shoot, fleet.AnnotationSpokeKey, shoot.Status.SpokeKey)
 }

@@ -46,7 +46,9 @@ func (a applicant) judge(key types.NamespacedName, shoot *fleet.Shoot, now time.
 	case shoot.Spec.Connection.Spoke == nil || !shoot.DeletionTimestamp.IsZero() ||
 		subtle.ConstantTimeCompare([]byte(pki.Hash([]byte(a.secret))), []byte(shoot.Annotations[fleet.AnnotationJoinToken])) != 1:
 		return tunnel.Refuse(http.StatusForbidden, "the join token is not that of a Shoot %s: a newer one has replaced it, or the Shoot was deleted", key)
-	case accepted != "":
+	case accepted == "" && join.IsSpent(shoot):
+		return tunnel.Refuse(http.StatusForbidden, "the join token of Shoot %s was already used or replaced; make a new one with `trellis join-token`", key)
+	case accepted != "" && !join.IsRejoining(shoot, now):
 		return tunnel.Refuse(http.StatusForbidden, "the join token of Shoot %s was already used by another spoke; to replace that one, %s", key, rejoinHint)
 	case !now.Before(join.Expiry(shoot)):
 		return tunnel.Refuse(http.StatusForbidden, "the join token of Shoot %s expired at %s; make a new one with `trellis join-token`", key, join.Expiry(shoot).Format(time.RFC3339))
@@ -127,7 +129,11 @@ func (g *Gateway) accept(ctx context.Context, key types.NamespacedName, who appl
 		if refusal := who.judge(key, shoot, g.Now()); refusal != nil {
 			return refusal
 		}
-		return reconciler.Annotate(ctx, g.client, shoot, fleet.AnnotationSpokeKey, who.key)
+		record := map[string]string{fleet.AnnotationSpokeKey: who.key}
+		if who.secret != "" && shoot.AcceptedSpokeKey() != who.key {
+			record[join.AnnotationSpent] = join.Spend(shoot)
+		}
+		return reconciler.AnnotateAll(ctx, g.client, shoot, record)
 	})
 	if err != nil {
 		return err

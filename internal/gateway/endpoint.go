@@ -55,6 +55,8 @@ func (g *Gateway) notJoined(shoot *fleet.Shoot) reconciler.Outcome {
 	switch {
 	case shoot.Annotations[fleet.AnnotationJoinToken] == "" || !shoot.DeletionTimestamp.IsZero():
 		return reconciler.Stalled("NotJoined", "no spoke has joined; run `trellis join-token %s -n %s`", shoot.Name, shoot.Namespace)
+	case join.IsSpent(shoot):
+		return reconciler.Stalled("JoinTokenSpent", "the Shoot's join token was used or replaced, and has been applied again; update the manifest that holds it with `trellis join-token %s -n %s --dry-run -o yaml`", shoot.Name, shoot.Namespace)
 	case !g.Now().Before(expires):
 		return reconciler.Stalled("JoinTokenExpired", "no spoke joined before %s; run `trellis join-token %s -n %s` again", expires.Format(time.RFC3339), shoot.Name, shoot.Namespace)
 	}

@@ -66,6 +66,9 @@ func (n Notice) Invite(shoot *fleet.Shoot, expires time.Time) (Token, error) {
 	}
 	shoot.Spec.Connection = fleet.Connection{Spoke: &fleet.SpokeConnection{}}
 	delete(shoot.Annotations, fleet.AnnotationSpokeKey)
+	if hashes := Spend(shoot); hashes != "" {
+		metav1.SetMetaDataAnnotation(&shoot.ObjectMeta, AnnotationSpent, hashes)
+	}
 	metav1.SetMetaDataAnnotation(&shoot.ObjectMeta, fleet.AnnotationJoinToken, token.Hash())
 	metav1.SetMetaDataAnnotation(&shoot.ObjectMeta, fleet.AnnotationJoinExpires, expires.UTC().Format(time.RFC3339))
 	return token, nil
