@@ -53,6 +53,7 @@ func TestSpokeLifecycle(t *testing.T) {
 	rejoin := func(t *testing.T) {
 		joined = decodeOutput[struct{ Token, Command string }](t, f.MustTrellis(t, "join-token", shoot.Name, "--rejoin", "-o", "json"))
 		f.AwaitNotReady(t, shoot, "AwaitingJoin")
+		f.Hub.AwaitMetric(t, 0, "trellis_connected_shoots")
 		spoke.Kill()
 		runJoinCommand(t, a.shoot, joined.Command)
 		spoke.Start(t)

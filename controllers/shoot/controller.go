@@ -79,7 +79,7 @@ func (h *handler) Reconcile(ctx context.Context, shoot *fleet.Shoot) reconciler.
 			return reconciler.Failed("PlatformError", err)
 		}
 		// A namespace's deletion may take the Secret first. The connection is still needed to clean up.
-		if outcome.IsStalled() && !leaving {
+		if (outcome.IsStalled() || awaitsSpoke(shoot)) && !leaving {
 			h.Registry.Disconnect(key)
 		}
 		return outcome
@@ -110,6 +110,11 @@ func (h *handler) Reconcile(ctx context.Context, shoot *fleet.Shoot) reconciler.
 	}
 	shoot.Status.ClusterID, shoot.Status.KubernetesVersion = seen.ClusterID, seen.KubernetesVersion
 	return reconciler.Done("Connected", "connected to %s", place)
+}
+
+// awaitsSpoke is also true after a rejoin, which ends the earlier connection of whatever type.
+func awaitsSpoke(shoot *fleet.Shoot) bool {
+	return shoot.Spec.Connection.Spoke != nil && shoot.AcceptedSpokeKey() == ""
 }
 
 // connecting keeps the last report, if there is one, so that a restart of the hub changes no status.
