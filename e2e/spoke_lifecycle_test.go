@@ -9,6 +9,7 @@ import (
 	"testing"
 	"time"
 
+	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	rbacv1 "k8s.io/api/rbac/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -71,10 +72,14 @@ func TestSpokeLifecycle(t *testing.T) {
 		harness.Check(t, f.Platform.List(t.Context(), secrets, client.InNamespace(harness.Namespace)))
 		harness.Check(t, sameAs("the number of Secrets beside the Shoot", len(secrets.Items), 0))
 	})
-	harness.Step(t, "a rejoin gives a new key and keeps the installation", func(t *testing.T) {
+	harness.Step(t, "a rejoin gives a new key, and keeps the installation and the site's values", func(t *testing.T) {
 		a.t = t
 		key := shoot.Status.SpokeKey
+		runJoinCommand(t, a.shoot, joined.Command, "podLabels.site=harbour")
 		rejoin(t)
+		deployment := harness.Named[appsv1.Deployment](spokeRelease, spokeRelease)
+		harness.Check(t, a.shoot.Get(t.Context(), client.ObjectKeyFromObject(deployment), deployment))
+		harness.Check(t, sameAs("the site's label", deployment.Spec.Template.Labels["site"], "harbour"))
 		if shoot.Status.SpokeKey == key || key == "" {
 			t.Errorf("the key was %q and is %q", key, shoot.Status.SpokeKey)
 		}

@@ -91,7 +91,11 @@ func Expiry(shoot *fleet.Shoot) time.Time {
 
 // Command returns the helm command that installs a spoke with a token.
 func (n Notice) Command(token Token) string {
-	words := []string{"helm", "upgrade", "--install", "trellis-spoke", cmp.Or(n.Chart, DefaultChart), "--namespace", "trellis-spoke", "--create-namespace", "--wait"}
+	words := []string{
+		"helm", "upgrade", "--install", "trellis-spoke", cmp.Or(n.Chart, DefaultChart), "--namespace", "trellis-spoke", "--create-namespace", "--wait",
+		// A rejoin must not cost the site its own values, such as its proxy.
+		"--reset-then-reuse-values",
+	}
 	set := func(key, value string) {
 		if value != "" {
 			words = append(words, "--set-string", key+"="+strings.NewReplacer(`\`, `\\`, ",", `\,`).Replace(value))
