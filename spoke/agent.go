@@ -75,6 +75,9 @@ func (a *agent) attempt(ctx context.Context) (time.Duration, error) {
 	}
 	a.renewIfDue(ctx)
 	exit, err := a.dial(ctx)
+	if refusal, refused := errors.AsType[*tunnel.Refusal](err); refused && refusal.Code == http.StatusForbidden && a.reinstate(ctx) {
+		exit, err = a.dial(ctx)
+	}
 	if refusal, refused := errors.AsType[*tunnel.Refusal](err); refused && refusal.Reason == tunnel.ReasonCertificateOutdated {
 		if err = a.renew(ctx); err == nil {
 			exit, err = a.dial(ctx)
@@ -107,21 +110,32 @@ func (a *agent) dial(ctx context.Context) (*tunnel.Exit, error) {
 	return exit, nil
 }
 
-// hold serves a tunnel until it ends, as it does after a renewal.
+// hold serves a tunnel until it ends, as it does after a renewal, or until a new token has worked.
 func (a *agent) hold(ctx context.Context, exit *tunnel.Exit) error {
 	a.connected.Store(true)
 	defer a.connected.Store(false)
+	ctx, end := context.WithCancel(ctx)
+	defer end()
 	ended := make(chan error, 1)
 	go func() { ended <- exit.Serve(ctx, a.forwarder.servers()) }()
-	for {
+	for round := 0; ; round++ {
+		pace := upkeepPace
+		if a.hasNewToken() {
+			pace = reconnectPace
+		}
 		select {
 		case err := <-ended:
 			return err
-		case <-time.After(upkeepPace.Wait(0)):
+		case <-time.After(pace.Wait(round)):
 		}
 		if err := a.recall(ctx); err != nil {
 			a.logger.Error(err, "Could not check the spoke's Secret")
 			continue
+		}
+		if before := a.state.tokenHash; a.enrol(ctx) == nil && a.state.tokenHash != before {
+			end()
+			<-ended
+			return errors.New("the spoke has joined with its new token")
 		}
 		a.renewIfDue(ctx)
 	}

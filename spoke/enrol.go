@@ -16,7 +16,7 @@ const minRenewalGap = 12 * time.Hour
 
 // enrol leaves the agent with a certificate, having joined if it has a new token.
 func (a *agent) enrol(ctx context.Context) error {
-	if a.token == nil || a.token.Hash() == a.state.tokenHash {
+	if !a.hasNewToken() {
 		if a.state.certificate == nil {
 			return fatal{fmt.Errorf("this spoke has not joined: give it a join token, which `trellis join-token` makes (Secret %s has no key)", a.store.key)}
 		}
@@ -38,6 +38,8 @@ func (a *agent) enrol(ctx context.Context) error {
 	}
 	return nil
 }
+
+func (a *agent) hasNewToken() bool { return a.token != nil && a.token.Hash() != a.state.tokenHash }
 
 func isFinal(err error) bool {
 	refusal, refused := errors.AsType[*tunnel.Refusal](err)
@@ -84,9 +86,24 @@ func (a *agent) renew(ctx context.Context) (err error) {
 	if pending.membership, err = a.certify(ctx, pending.membership, pending.renewing, ""); err != nil {
 		return fmt.Errorf("renewing the certificate: %w", err)
 	}
-	pending.renewing, a.renewed = nil, time.Now()
+	pending.renewing, pending.earlier, a.renewed = nil, a.state.certificate, time.Now()
 	a.logger.Info("Renewed the key and certificate", "until", pending.certificate.Leaf.NotAfter)
 	return a.remember(ctx, pending)
+}
+
+// reinstate has the earlier key vouch for the present one, and reports whether the gateway accepted that.
+func (a *agent) reinstate(ctx context.Context) bool {
+	key, ok := a.state.certificate.PrivateKey.(*ecdsa.PrivateKey)
+	if !ok || a.state.earlier == nil {
+		return false
+	}
+	before := a.state.membership
+	before.certificate = a.state.earlier
+	if _, err := a.certify(ctx, before, key, ""); err != nil {
+		return false
+	}
+	a.logger.Info("The hub knew only the earlier key, as after a restore, and now accepts the present one")
+	return true
 }
 
 // certify returns a membership with a certificate for a new key, and with the gateway's latest CA.

@@ -35,6 +35,8 @@ const (
 	joiningKey  = "joining.key"
 	joiningHash = "joining-token-hash"
 	renewingKey = "renewing.key"
+	earlierKey  = "earlier.key"
+	earlierCert = "earlier.crt"
 )
 
 // membership is a spoke's place in a fleet.
@@ -54,6 +56,8 @@ type state struct {
 	joining, renewing *ecdsa.PrivateKey
 	// joiningHash is that of the token for which joining was made.
 	joiningHash string
+	// earlier is from before the last renewal. A platform that was restored from a backup may know only its key.
+	earlier *tls.Certificate
 }
 
 // store reads and writes the Secret. Writes fail if another process has written since the last read.
@@ -113,6 +117,10 @@ func decode(data map[string][]byte) (state, error) {
 	if err != nil {
 		return state{}, err
 	}
+	// The spoke works without this one, so damage to it stops nothing.
+	if earlier, err := tls.X509KeyPair(data[earlierCert], data[earlierKey]); err == nil {
+		s.earlier = &earlier
+	}
 	shoot, _ := cache.ParseObjectName(string(data[shootKey]))
 	s.membership = membership{
 		gateway: string(data[gatewayKey]), pin: string(data[pinKey]), shoot: shoot.AsNamespacedName(), tokenHash: string(data[tokenKey]), certificate: &certificate,
@@ -125,7 +133,7 @@ func decode(data map[string][]byte) (state, error) {
 
 func encode(s state) (map[string][]byte, error) {
 	data := map[string][]byte{}
-	var joiningErr, renewingErr, keyErr error
+	var joiningErr, renewingErr, keyErr, earlierErr error
 	if s.joining != nil {
 		data[joiningHash] = []byte(s.joiningHash)
 		data[joiningKey], joiningErr = keyutil.MarshalPrivateKeyToPEM(s.joining)
@@ -138,7 +146,11 @@ func encode(s state) (map[string][]byte, error) {
 		data[corev1.TLSCertKey] = pki.EncodeCertificates(s.certificate.Leaf)
 		data[corev1.TLSPrivateKeyKey], keyErr = keyutil.MarshalPrivateKeyToPEM(s.certificate.PrivateKey)
 	}
-	return data, errors.Join(joiningErr, renewingErr, keyErr)
+	if s.earlier != nil {
+		data[earlierCert] = pki.EncodeCertificates(s.earlier.Leaf)
+		data[earlierKey], earlierErr = keyutil.MarshalPrivateKeyToPEM(s.earlier.PrivateKey)
+	}
+	return data, errors.Join(joiningErr, renewingErr, keyErr, earlierErr)
 }
 
 func (s *store) save(ctx context.Context, wanted state) error {
