@@ -120,7 +120,7 @@ func TestLimitsAreExplained(t *testing.T) {
 		for range 128 {
 			// The slot of an earlier request is freed a moment after its answer.
 			sandboxtest.Eventually(t, func() error {
-				watch := w.open(config, watchPath, nil) //nolint:bodyclose // At cleanup.
+				watch := w.open(config, watchPath, nil)
 				t.Cleanup(func() { _ = watch.Body.Close() })
 				if last = watch; watch.StatusCode != http.StatusOK {
 					return fmt.Errorf("a watch got %s", watch.Status)
