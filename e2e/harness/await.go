@@ -63,6 +63,12 @@ func (f *Fleet) AwaitNotReady(t testing.TB, object Object, reason string) metav1
 // Refresh replaces a typed object with what the server has. Unlike Get, it keeps no field that is gone.
 func (c *Cluster) Refresh(t testing.TB, object client.Object) error {
 	t.Helper()
+	return Refresh(t, c, object)
+}
+
+// Refresh is Cluster.Refresh for any client.
+func Refresh(t testing.TB, c client.Reader, object client.Object) error {
+	t.Helper()
 	fresh, _ := reflect.New(reflect.TypeOf(object).Elem()).Interface().(client.Object)
 	fresh.GetObjectKind().SetGroupVersionKind(object.GetObjectKind().GroupVersionKind())
 	if err := c.Get(t.Context(), client.ObjectKeyFromObject(object), fresh); err != nil {
@@ -81,8 +87,14 @@ func (c *Cluster) AwaitExists(t testing.TB, object client.Object) {
 // AwaitGone waits until an object does not exist.
 func (c *Cluster) AwaitGone(t testing.TB, object client.Object) {
 	t.Helper()
+	AwaitGone(t, c, object)
+}
+
+// AwaitGone is Cluster.AwaitGone for any client.
+func AwaitGone(t testing.TB, c client.Reader, object client.Object) {
+	t.Helper()
 	Eventually(t, func() error {
-		err := c.Refresh(t, object)
+		err := Refresh(t, c, object)
 		if err == nil {
 			var conditions []metav1.Condition
 			if ours, ok := object.(Object); ok {

@@ -33,6 +33,8 @@ type Options struct {
 	Gateway bool
 	// GatewayURL is https:// and that address by default.
 	GatewayURL string
+	// ShootFlags are added to those of the shoots' API servers.
+	ShootFlags []string
 	// AdmissionWebhooks makes the API servers call webhooks that have a URL.
 	AdmissionWebhooks bool
 }
@@ -102,7 +104,7 @@ func startClusters(t testing.TB, dir string, options Options) *Fleet {
 	Binary(t) // A build that fails should cost no clusters.
 	set, err := clusters.Start(context.Background(), clusters.Options{
 		Dir: filepath.Join(dir, "clusters"), Shoots: options.Shoots, SkipOnboarding: !options.Onboarding,
-		AdmissionWebhooks: options.AdmissionWebhooks, Audit: true, NoSync: true, Progress: os.Stderr,
+		ShootFlags: options.ShootFlags, AdmissionWebhooks: options.AdmissionWebhooks, Audit: true, NoSync: true, Progress: os.Stderr,
 	})
 	Check(t, err)
 	f := &Fleet{options: options, dir: dir, set: set}

@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -94,32 +93,36 @@ func (c *accessCommand) run(ctx context.Context, shoot string) error {
 		}
 		ctx, cancel := c.timeout.bound(ctx)
 		defer cancel()
-		granted, kubeconfig, err := access.Grant(ctx, p, request)
-		if err != nil {
-			return err
-		}
-		// Whatever becomes of the kubeconfig, the user needs to know how to revoke it.
-		defer c.report(granted)
-		return c.print(kubeconfig)
+		return printGranted(ctx, c.app, p, request, strings.Join(c.roles, ", "), c.output)
 	})
 }
 
-func (c *accessCommand) print(kubeconfig []byte) error {
+// printGranted asks for access, and prints the kubeconfig.
+func printGranted[T access.Kind](ctx context.Context, a *app, p *platform.Platform, request T, roles string, output display.Format) error {
+	granted, kubeconfig, err := access.Grant(ctx, p, request)
+	if err != nil {
+		return err
+	}
+	// Whatever becomes of the kubeconfig, the user needs to know how to revoke it.
+	defer reportGranted(a, granted, roles)
 	asJSON, err := yaml.YAMLToJSON(kubeconfig)
 	if err != nil {
 		return fmt.Errorf("the hub's kubeconfig is not YAML: %w", err)
 	}
-	return c.output.Value(c.Out, json.RawMessage(asJSON))
+	return output.Value(a.Out, json.RawMessage(asJSON))
 }
 
-func (c *accessCommand) report(request *fleet.AccessRequest) {
+func reportGranted[T access.Kind](a *app, granted T, roles string) {
 	stamp := func(t *metav1.Time) string { return t.Local().Format(time.RFC3339) }
-	status := request.Status
-	ends := cmp.Or(status.ExpiresAt, &metav1.Time{Time: request.CreationTimestamp.Add(c.ttl)})
-	display.Say(c.ErrOut, "Access to %s as %s expires at %s.", request.Spec.ShootRef.Name, strings.Join(c.roles, ", "), stamp(ends))
-	display.Say(c.ErrOut, "To revoke it sooner: %s", access.RevokeCommand(request))
-	if status.TokenExpiresAt != nil && status.TokenExpiresAt.Before(ends) {
-		display.Say(c.ErrOut, "Warning: the token in this kubeconfig ends earlier, at %s. The hub renews it before then. To get the renewed kubeconfig:", stamp(status.TokenExpiresAt))
-		display.Say(c.ErrOut, "  kubectl get secret %s -n %s -o jsonpath='{.data.%s}' | base64 -d", status.SecretRef.Name, request.Namespace, fleet.KubeconfigKey)
+	facts := access.FactsOf(granted)
+	if facts.ExpiresAt == nil {
+		display.Say(a.ErrOut, "Access to %s as %s lasts until it is revoked: %s", facts.Target, roles, access.RevokeCommand(granted))
+	} else {
+		display.Say(a.ErrOut, "Access to %s as %s expires at %s.", facts.Target, roles, stamp(facts.ExpiresAt))
+		display.Say(a.ErrOut, "To revoke it sooner: %s", access.RevokeCommand(granted))
+	}
+	if facts.TokenExpiresAt != nil && (facts.ExpiresAt == nil || facts.TokenExpiresAt.Before(facts.ExpiresAt)) {
+		display.Say(a.ErrOut, "Warning: the token in this kubeconfig ends earlier, at %s. The hub renews it before then. To get the renewed kubeconfig:", stamp(facts.TokenExpiresAt))
+		display.Say(a.ErrOut, "  kubectl get secret %s -n %s -o jsonpath='{.data.%s}' | base64 -d", facts.SecretRef.Name, granted.GetNamespace(), fleet.KubeconfigKey)
 	}
 }

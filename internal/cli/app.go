@@ -26,20 +26,30 @@ type app struct {
 }
 
 func (a *app) addFlags(flags *pflag.FlagSet) {
-	flags.StringVar(&a.kubeconfig, "kubeconfig", "", "kubeconfig `file` of the platform cluster (default: $KUBECONFIG, then ~/.kube/config)")
+	flags.StringVar(&a.kubeconfig, "kubeconfig", "", "kubeconfig `file` of the platform cluster, or for a tenant the onboarding cluster (default: $KUBECONFIG, then ~/.kube/config)")
 	flags.StringVar(&a.context, "context", "", "`name` of the kubeconfig context to use")
-	flags.StringVarP(&a.namespace, "namespace", "n", "", "`namespace` of the Shoots on the platform cluster (default: the context's)")
+	flags.StringVarP(&a.namespace, "namespace", "n", "", "`namespace` of the Shoots, or of a tenant's claims (default: the context's)")
 	flags.DurationVar(&a.requestTimeout, "request-timeout", 30*time.Second, "how long one request to a cluster may take")
 }
 
 // onPlatform runs work with a client of the platform cluster.
-func (a *app) onPlatform(work func(*platform.Platform) error) error {
+func (a *app) onPlatform(work func(*platform.Platform) error) error { return a.on("platform", work) }
+
+// onOnboarding runs a tenant's work, with a client of the onboarding cluster.
+func (a *app) onOnboarding(work func(*platform.Platform) error) error {
+	return a.on("onboarding", func(p *platform.Platform) error {
+		p.Tenant = true
+		return work(p)
+	})
+}
+
+func (a *app) on(role string, work func(*platform.Platform) error) error {
 	if err := checkLabel("--namespace", a.namespace); err != nil {
 		return err
 	}
 	from, err := kubeconfigfile.Find(a.kubeconfig, a.context)
 	if errors.Is(err, kubeconfigfile.ErrNone) {
-		return fmt.Errorf("%w: name the platform cluster's with --kubeconfig or KUBECONFIG, or start one with `trellis sandbox`", err)
+		return fmt.Errorf("%w: name the %s cluster's with --kubeconfig or KUBECONFIG, or start one with `trellis sandbox`", err, role)
 	}
 	if err != nil {
 		return err

@@ -8,8 +8,9 @@ import (
 )
 
 const (
-	groupFleet = "fleet"
-	groupRun   = "run"
+	groupFleet  = "fleet"
+	groupTenant = "tenant"
+	groupRun    = "run"
 )
 
 func newRoot(a *app) *cobra.Command {
@@ -31,9 +32,10 @@ with "trellis sandbox".`,
 	root.SetFlagErrorFunc(usageError)
 	a.addFlags(root.PersistentFlags())
 
-	root.AddGroup(&cobra.Group{ID: groupFleet, Title: "Work with a fleet:"}, &cobra.Group{ID: groupRun, Title: "Run Trellis:"})
+	root.AddGroup(&cobra.Group{ID: groupFleet, Title: "Work with a fleet:"}, &cobra.Group{ID: groupTenant, Title: "As a tenant:"}, &cobra.Group{ID: groupRun, Title: "Run Trellis:"})
 	root.AddCommand(
-		newRegister(a), newJoinToken(a), newAccess(a), newPlan(a), newInstall(a), newUninstall(a), newRollout(a), newStatus(a), newWhy(a),
+		newRegister(a), newJoinToken(a), newAccess(a), newPlan(a), newInstall(a), newUninstall(a), newRollout(a), newStatus(a), newWhy(a), newOffer(a),
+		newCatalog(a), newClaim(a), newKubeconfig(a),
 		newHub(a), newSpoke(a), newInit(a), newSandbox(a),
 		newVersion(a),
 	)

@@ -53,7 +53,7 @@ func newCaller(token string) caller {
 
 func indexAccounts(ctx context.Context, indexer client.FieldIndexer) error {
 	return indexer.IndexField(ctx, &fleet.AccessRequest{}, accountField, func(object client.Object) []string {
-		if request, ok := object.(*fleet.AccessRequest); ok && request.Spec.Credential == fleet.CredentialToken {
+		if request, ok := object.(*fleet.AccessRequest); ok && request.Spec.Credential == fleet.CredentialToken && request.Spec.OIDC == nil {
 			return []string{accounts.Username(request)}
 		}
 		return nil

@@ -37,6 +37,9 @@ func (g *Gateway) forward(w http.ResponseWriter, r *http.Request) *tunnel.Refusa
 	if a == nil {
 		return tunnel.Refuse(http.StatusServiceUnavailable, "no spoke is connected for a Shoot %s", shoot)
 	}
+	if v.caller.account == "" {
+		v.logins, v.authorization = g.loginGrantsOn(ctx, shoot), r.Header.Get("Authorization")
+	}
 	if refusal := a.visits.add(v); refusal != nil {
 		return refusal
 	}

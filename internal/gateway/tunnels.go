@@ -175,7 +175,11 @@ func (g *Gateway) review(ctx context.Context, shoot types.NamespacedName) {
 		// Closing can wait for the peer, and this may be an informer's goroutine.
 		go a.Close()
 	default:
+		logins := sync.OnceValue(func() loginGrants { return g.loginGrantsOn(ctx, shoot) })
 		a.visits.endUnless(func(v *visit) bool {
+			if len(v.logins) > 0 {
+				a.follow(v, logins())
+			}
 			terms, refusal := g.termsFor(ctx, shoot, v.caller)
 			return refusal == nil && terms == v.terms
 		})

@@ -13,6 +13,9 @@ type visit struct {
 	caller caller
 	terms  terms
 	end    context.CancelFunc
+	// logins are the grants that a token of no AccessRequest may rest on, and authorization is its header.
+	logins        loginGrants
+	authorization string
 }
 
 // visits are those of one tunnel.

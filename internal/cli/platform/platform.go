@@ -31,6 +31,9 @@ type Platform struct {
 	// Namespace is that of -n or of the context.
 	Namespace string
 
+	// Tenant means that the cluster is the onboarding one.
+	Tenant bool
+
 	where string
 }
 
@@ -73,14 +76,21 @@ func (p *Platform) Explain(err error) error {
 	if errors.As(err, &elsewhere) || errors.Is(err, context.Canceled) {
 		return err
 	}
+	role := "platform"
+	if p.Tenant {
+		role = "onboarding"
+	}
+	if meta.IsNoMatchError(err) && p.Tenant {
+		return fmt.Errorf("the cluster at %s does not have Trellis's kinds for tenants: choose the onboarding cluster with --kubeconfig or --context", p.where)
+	}
 	if meta.IsNoMatchError(err) {
 		return fmt.Errorf("the cluster at %s does not have Trellis's CRDs: choose the platform cluster with --kubeconfig or --context, or start `trellis hub` there, which applies them", p.where)
 	}
 	if apierrors.IsUnauthorized(err) {
-		return fmt.Errorf("the platform cluster at %s does not accept these credentials: log in again", p.where)
+		return fmt.Errorf("the %s cluster at %s does not accept these credentials: log in again", role, p.where)
 	}
 	if request, ok := errors.AsType[*url.Error](err); ok {
-		return fmt.Errorf("cannot reach the platform cluster at %s: %w", p.where, request.Err)
+		return fmt.Errorf("cannot reach the %s cluster at %s: %w", role, p.where, request.Err)
 	}
 	return err
 }

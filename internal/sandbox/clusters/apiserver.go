@@ -64,7 +64,11 @@ func (c *Cluster) apiServerArgs() []string {
 		// These wait for an account, and add a finalizer, that only a controller would see to.
 		disabled = append(disabled, "ServiceAccount", "StorageObjectInUseProtection")
 	}
-	return []string{
+	var extra []string
+	if c.shoot {
+		extra = c.host.opts.ShootFlags
+	}
+	return append([]string{
 		"--bind-address=" + loopback,
 		"--advertise-address=" + loopback,
 		"--secure-port=" + strconv.Itoa(c.port),
@@ -87,5 +91,5 @@ func (c *Cluster) apiServerArgs() []string {
 		"--etcd-count-metric-poll-period=0",
 		"--etcd-db-metric-poll-interval=0",
 		"--profiling=false",
-	}
+	}, extra...)
 }

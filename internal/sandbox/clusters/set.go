@@ -34,6 +34,8 @@ type Options struct {
 	// AdmissionWebhooks makes the API servers call admission webhooks. Only those
 	// with a URL can answer: a Service has no backend here.
 	AdmissionWebhooks bool
+	// ShootFlags are added to those of the shoots' API servers.
+	ShootFlags []string
 	// Audit records write requests, for Cluster.Writes.
 	Audit bool
 	// NoSync stops etcd from waiting for the disk. The data then survives a
