@@ -8,12 +8,14 @@ import (
 	"os"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/go-logr/logr"
 	rbacv1 "k8s.io/api/rbac/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/client-go/kubernetes"
 
+	"github.com/trellis-hub/trellis/internal/sandbox/crossplane"
 	"github.com/trellis-hub/trellis/internal/sandbox/workloads"
 )
 
@@ -87,16 +89,21 @@ func (c *Cluster) startSimulator(ctx context.Context) error {
 	}
 	ctx = logr.NewContext(context.WithoutCancel(ctx), logr.FromSlogHandler(slog.NewTextHandler(log, nil)))
 	ctx, cancel := context.WithCancel(ctx)
-	done := make(chan struct{})
-	go func() {
-		defer close(done)
-		if err := workloads.Run(ctx, c.configFor(c.credentials.simulator)); err != nil {
+	config := c.configFor(c.credentials.simulator)
+	var running sync.WaitGroup
+	running.Go(func() {
+		if err := workloads.Run(ctx, config); err != nil {
 			c.host.fail(fmt.Errorf("simulate the workloads of %s: %w", c.Name, err))
 		}
-	}()
+	})
+	running.Go(func() {
+		if err := crossplane.Run(ctx, config); err != nil {
+			c.host.fail(fmt.Errorf("simulate Crossplane in %s: %w", c.Name, err))
+		}
+	})
 	c.stopSimulator = func() {
 		cancel()
-		<-done
+		running.Wait()
 		_ = log.Close()
 	}
 	return nil
