@@ -42,6 +42,9 @@ func TestPackageManager(t *testing.T) {
 	wg.Go(func() {
 		t.Run("built-in CRDs", func(t *testing.T) {
 			s := newShoot(t, set.Shoots[0])
+			s.idleCore("1.20.11", "image.tag=v1.20.11-broken")
+			s.idleCore("1.20.11", `customAnnotations.sandbox\.trellis\.dev/hold=true`)
+			s.idleCore("2.3.4", "args={--registry=example.org}")
 			s.lifecycle("1.20.11")
 			s.outageAndUpgrade()
 		})
@@ -60,6 +63,18 @@ func TestPackageManager(t *testing.T) {
 				}
 			})
 		})
+	}
+}
+
+// idleCore installs a Crossplane that must not start. Init's first write comes
+// sooner than Helm can uninstall it.
+func (s shoot) idleCore(version, value string) {
+	s.install(version, "--set-string", value)
+	s.helm("uninstall", "crossplane")
+	for _, w := range s.simulatorWrites() {
+		if w.Resource != "deployments" {
+			s.Fatalf("with %s, the simulator made the write %v", value, w)
+		}
 	}
 }
 
