@@ -114,6 +114,7 @@ func TestSpokeLifecycle(t *testing.T) {
 		f.Apply(t, f.MustTrellis(t, "join-token", "later", "-l", "name=shoot-1", "--dry-run", "-o", "yaml").Stdout)
 		later := harness.Named[fleet.Shoot](harness.Namespace, "later")
 		f.AwaitNotReady(t, later, "AwaitingJoin")
+		f.Trellis(t, "install", "early", exampleChartPath, "--wait", "--timeout", "10s").MustFail(t, "default/later: the Shoot is not ready", "helm command")
 		removeShoot(t, f, later)
 	})
 	harness.Step(t, "revocation, narrowing and expiry close that caller's streams alone", func(t *testing.T) {

@@ -80,6 +80,16 @@ func Prepare(ctx context.Context, platform client.Client, req Request) (*Result,
 	return result, nil
 }
 
+// Write makes or corrects objects of that cluster, and no kubeconfig.
+func Write(ctx context.Context, cluster client.Client, objects []client.Object) error {
+	for _, object := range objects {
+		if _, err := write(ctx, cluster, object); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 // preparation is one call of Prepare.
 type preparation struct {
 	Request

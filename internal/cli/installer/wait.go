@@ -1,12 +1,15 @@
 package installer
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	fleet "github.com/trellis-hub/trellis/api/fleet/v1alpha1"
 	install "github.com/trellis-hub/trellis/api/install/v1alpha1"
 	"github.com/trellis-hub/trellis/internal/cli/display"
 	"github.com/trellis-hub/trellis/internal/cli/platform"
@@ -37,6 +40,7 @@ func (c *Change) Wait(ctx context.Context, progress *display.Progress) ([]client
 	case timedOut && last.state == state.Pending:
 		return nil, fmt.Errorf("timed out, and %s has no status for this change: is a hub running?", name)
 	case timedOut:
+		c.blameShoots(context.WithoutCancel(ctx), last.rows)
 		return nil, fmt.Errorf("timed out waiting for %s: %s%s", name, last.summary, unfinished(last.rows))
 	case err != nil:
 		return nil, err
@@ -45,6 +49,19 @@ func (c *Change) Wait(ctx context.Context, progress *display.Progress) ([]client
 	}
 	c.held = last.held
 	return []client.Object{live.deployment, live.registration}, nil
+}
+
+// blameShoots says why a rollout has passed a shoot by, which its installation cannot.
+func (c *Change) blameShoots(ctx context.Context, rows []display.Row) {
+	shoots := &fleet.ShootList{}
+	_ = c.platform.List(ctx, shoots) // The timeout is the error to report.
+	for i := range shoots.Items {
+		verdict, name := state.Of(&shoots.Items[i]), client.ObjectKeyFromObject(&shoots.Items[i]).String()
+		row := slices.IndexFunc(rows, func(row display.Row) bool { return row.Name == name && row.State == string(state.Pending) })
+		if row >= 0 && verdict.State != state.Ready {
+			rows[row].Detail = "the Shoot is not ready: " + cmp.Or(verdict.Cause(), "it has no status yet")
+		}
+	}
 }
 
 // HeldNote says which removals were held when Wait returned. It is empty if none was.
