@@ -13,10 +13,23 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 )
 
+// Protect makes Prune also keep the digests that a function returns. Call it before the store is in use.
+func (s *Store) Protect(digests func(context.Context) ([]string, error)) {
+	s.protectors = append(s.protectors, digests)
+}
+
 // Prune deletes the charts, whole or partial, that keep does not ask for and
 // that were last stored more than minAge ago. It never undoes a Put that
 // runs at the same time.
 func (s *Store) Prune(ctx context.Context, keep func(digest string) bool, minAge time.Duration) error {
+	var protected []string
+	for _, protector := range s.protectors {
+		digests, err := protector(ctx)
+		if err != nil {
+			return fmt.Errorf("finding the charts in use: %w", err)
+		}
+		protected = append(protected, digests...)
+	}
 	var list metav1.PartialObjectMetadataList
 	list.SetGroupVersionKind(corev1.SchemeGroupVersion.WithKind("SecretList"))
 	err := s.client.List(ctx, &list, client.InNamespace(s.namespace),
@@ -35,7 +48,7 @@ func (s *Store) Prune(ctx context.Context, keep func(digest string) bool, minAge
 	young := func(chunk *metav1.PartialObjectMetadata) bool { return lastStored(chunk).After(cutoff) }
 	var errs []error
 	for digest, chunks := range stored {
-		if slices.ContainsFunc(chunks, young) || keep(digest) {
+		if slices.ContainsFunc(chunks, young) || keep(digest) || slices.Contains(protected, digest) {
 			continue
 		}
 		s.cache.remove(digest)

@@ -30,6 +30,8 @@ type Store struct {
 
 	cache *cache
 	loads singleflight.Group
+
+	protectors []func(context.Context) ([]string, error)
 }
 
 // New returns the store in namespace. The client must read Secrets uncached.

@@ -11,12 +11,13 @@ import (
 	extensions "github.com/trellis-hub/trellis/api/extensions/v1alpha1"
 	fleet "github.com/trellis-hub/trellis/api/fleet/v1alpha1"
 	install "github.com/trellis-hub/trellis/api/install/v1alpha1"
+	services "github.com/trellis-hub/trellis/api/services/v1alpha1"
 )
 
 // New returns a scheme with Kubernetes' kinds, SIG-Multicluster's and Trellis's.
 func New() *runtime.Scheme {
 	scheme := runtime.NewScheme()
-	builder := runtime.NewSchemeBuilder(clientgoscheme.AddToScheme, apiextensionsv1.AddToScheme, fleet.AddToScheme, install.AddToScheme, extensions.AddToScheme, inventory.AddToScheme)
+	builder := runtime.NewSchemeBuilder(clientgoscheme.AddToScheme, apiextensionsv1.AddToScheme, fleet.AddToScheme, install.AddToScheme, services.AddToScheme, extensions.AddToScheme, inventory.AddToScheme)
 	utilruntime.Must(builder.AddToScheme(scheme))
 	return scheme
 }

@@ -46,7 +46,7 @@ type objects struct {
 }
 
 func build(from *objects) *Overview {
-	o := &Overview{Shoots: []Shoot{}, Installs: []Install{}, Problems: []Problem{}}
+	o := &Overview{Shoots: []Shoot{}, Installs: []Install{}, Services: []Service{}, Problems: []Problem{}}
 	shown := map[string]bool{}
 	for i := range from.shoots.Items {
 		shoot := &from.shoots.Items[i]
@@ -71,6 +71,7 @@ func build(from *objects) *Overview {
 		o.addDemand(&from.shoots.Items[i])
 	}
 	o.addBackups(from, shown)
+	o.addServices(from.installations.Items, shown)
 	o.Ready = len(o.Problems) == 0
 	return o
 }

@@ -13,7 +13,14 @@ type Overview struct {
 	Ready    bool      `json:"ready"`
 	Shoots   []Shoot   `json:"shoots"`
 	Installs []Install `json:"installs"`
+	Services []Service `json:"services"`
 	Problems []Problem `json:"problems"`
+}
+
+// Service is a release that a tenant has ordered.
+type Service struct {
+	Source install.Source `json:"source"`
+	Release
 }
 
 // Shoot is one cluster.
@@ -68,7 +75,7 @@ type Problem struct {
 	Shoot string `json:"shoot,omitempty"`
 	// Condition is the Shoot's condition that is false, unless that is Ready.
 	Condition string `json:"condition,omitempty"`
-	// Object is kind/name of a bucket or entry.
+	// Object is kind/name of a bucket, an entry or the source of a service.
 	Object string `json:"object,omitempty"`
 	state.Verdict
 	WantedVersion  string `json:"wantedVersion,omitempty"`

@@ -29,9 +29,10 @@ func (o *Overview) Print(out io.Writer, namespace, noShoots string) {
 	}
 
 	display.Say(out, "")
-	if len(o.Installs) == 0 {
+	if len(o.Installs)+len(o.Services) == 0 {
 		display.Say(out, "Nothing is installed. To put a chart on every shoot: trellis install NAME CHART")
-	} else {
+	}
+	if len(o.Installs) > 0 {
 		rows := [][]string{{"INSTALL", "STATE", "CHART", "VERSION", "READY", "SELECTOR"}}
 		for _, i := range o.Installs {
 			var chart, version string
@@ -39,6 +40,17 @@ func (o *Overview) Print(out io.Writer, namespace, noShoots string) {
 				chart, version = i.Chart.Name, i.Chart.Version
 			}
 			rows = append(rows, []string{i.Name, i.stateText(), chart, version, fmt.Sprintf("%d/%d", i.Shoots.Ready, i.Shoots.Wanted), i.reach()})
+		}
+		display.Table(out, rows)
+	}
+
+	if len(o.Services) > 0 {
+		if len(o.Installs) > 0 {
+			display.Say(out, "")
+		}
+		rows := [][]string{{"SERVICE", "SHOOT", "RELEASE", "VERSION"}}
+		for _, s := range o.Services {
+			rows = append(rows, []string{s.Source.Kind + "/" + s.Source.Name, short(s.Shoot), string(s.State), s.RunningVersion})
 		}
 		display.Table(out, rows)
 	}

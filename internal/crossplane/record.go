@@ -1,0 +1,76 @@
+package crossplane
+
+import (
+	"context"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/api/meta"
+	"k8s.io/apimachinery/pkg/types"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
+
+	fleet "github.com/trellis-hub/trellis/api/fleet/v1alpha1"
+	services "github.com/trellis-hub/trellis/api/services/v1alpha1"
+)
+
+// Lookup returns an object, or nil if there is none.
+func Lookup[T any, P interface {
+	*T
+	client.Object
+}](ctx context.Context, reader client.Reader, key types.NamespacedName) (P, error) {
+	object := P(new(T))
+	if err := reader.Get(ctx, key, object); apierrors.IsNotFound(err) {
+		return nil, nil
+	} else if err != nil {
+		return nil, err
+	}
+	return object, nil
+}
+
+// Config returns the catalogue, or nil.
+func Config(ctx context.Context, platform client.Reader) (*services.ProviderConfig, error) {
+	return Lookup[services.ProviderConfig](ctx, platform, types.NamespacedName{Name: services.ProviderConfigName})
+}
+
+// Hold puts the service's finalizer on a binding.
+func Hold(ctx context.Context, platform client.Client, binding *fleet.ShootBinding) error {
+	return editFinalizer(ctx, platform, binding, controllerutil.AddFinalizer)
+}
+
+// LetGo takes it off.
+func LetGo(ctx context.Context, platform client.Client, binding *fleet.ShootBinding) error {
+	return editFinalizer(ctx, platform, binding, controllerutil.RemoveFinalizer)
+}
+
+func editFinalizer(ctx context.Context, platform client.Client, binding *fleet.ShootBinding, edit func(client.Object, string) bool) error {
+	before := binding.DeepCopy()
+	if !edit(binding, services.BindingFinalizer) {
+		return nil
+	}
+	return platform.Patch(ctx, binding, client.MergeFromWithOptions(before, client.MergeFromWithOptimisticLock{}))
+}
+
+// IsRevoking reports whether a binding is being deleted while its tenant may still have access.
+func IsRevoking(binding *fleet.ShootBinding) bool {
+	return binding != nil && !binding.DeletionTimestamp.IsZero() && !meta.IsStatusConditionTrue(binding.Status.Conditions, fleet.ConditionAccessRevoked)
+}
+
+// Save writes what differs between two states of an instance's spec, unless it has changed meanwhile.
+func Save(ctx context.Context, platform client.Client, before, after *services.CrossplaneInstance) error {
+	return platform.Patch(ctx, after, client.MergeFromWithOptions(before, client.MergeFromWithOptimisticLock{}))
+}
+
+// Remove deletes an instance so that Crossplane leaves its shoot.
+func Remove(ctx context.Context, platform client.Client, instance *services.CrossplaneInstance) error {
+	if instance.Spec.DeletionPolicy != fleet.DeletionPolicyUninstall {
+		before := instance.DeepCopy()
+		instance.Spec.DeletionPolicy = fleet.DeletionPolicyUninstall
+		if err := Save(ctx, platform, before, instance); err != nil {
+			return client.IgnoreNotFound(err)
+		}
+	}
+	if !instance.DeletionTimestamp.IsZero() {
+		return nil
+	}
+	return client.IgnoreNotFound(platform.Delete(ctx, instance, client.Preconditions{UID: &instance.UID}))
+}
