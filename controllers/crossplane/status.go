@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/trellis-hub/trellis/api/common"
 	services "github.com/trellis-hub/trellis/api/services/v1alpha1"
 	xp "github.com/trellis-hub/trellis/internal/crossplane"
 	"github.com/trellis-hub/trellis/internal/reconciler"
@@ -15,7 +16,11 @@ const reasonRestored = "Restored"
 // report mirrors the record once that has a report for this spec.
 func (p *pass) report() reconciler.Outcome {
 	verdict := xp.Verdict(p.instance)
-	if verdict.IsSilent() {
+	switch {
+	case verdict.IsSilent() && reconciler.Current(p.object, common.ConditionReady) != nil:
+		// The record has changed for the hub's own reasons, and the last report stands.
+		return verdict
+	case verdict.IsSilent():
 		return reconciler.Waiting(xp.ReasonPending, "the order has been passed on")
 	}
 	p.mirror()

@@ -1,0 +1,18 @@
+# Generated from +kubebuilder:rbac markers by `make generate`. DO NOT EDIT.
+cluster:
+- apiGroups:
+  - services.trellis.dev
+  resources:
+  - crossplaneinstances
+  verbs:
+  - delete
+  - patch
+- apiGroups:
+  - services.trellis.dev
+  resources:
+  - providerconfigs
+  verbs:
+  - create
+  - delete
+  - patch
+  - update
