@@ -11,13 +11,16 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/trellis-hub/trellis/api/common"
 	fleet "github.com/trellis-hub/trellis/api/fleet/v1alpha1"
+	install "github.com/trellis-hub/trellis/api/install/v1alpha1"
 	services "github.com/trellis-hub/trellis/api/services/v1alpha1"
 	"github.com/trellis-hub/trellis/e2e/harness"
 	xp "github.com/trellis-hub/trellis/internal/crossplane"
 	"github.com/trellis-hub/trellis/internal/crossplane/packages"
+	"github.com/trellis-hub/trellis/internal/demand"
 	simulator "github.com/trellis-hub/trellis/internal/sandbox/crossplane"
 )
 
@@ -66,6 +69,7 @@ func crossplaneLifecycle(t *testing.T, u *crossplaneUser) {
 		image                         = "example.org/crossplane/crossplane:v"
 	)
 	f, private := u.fleet, "provider-private-"+u.namespace
+	var firstRevision string
 
 	harness.Step(t, "an unknown version installs nothing, and lists what is on offer", func(t *testing.T) {
 		u.order(t, "9.9.9", "provider-helm:v1.0.0")
@@ -106,6 +110,7 @@ func crossplaneLifecycle(t *testing.T, u *crossplaneUser) {
 		u.awaitPullSecrets(t, "core")
 	})
 	harness.Step(t, "minor versions go up one at a time, and never down", func(t *testing.T) {
+		firstRevision = u.instance(t).Spec.Assigned[0].Source
 		u.order(t, "2.1.4", helm)
 		u.awaitMessage(t, xp.ReasonSkippedMinor, "from 1.20.11, order 2.0.8, then 2.1.4")
 		u.awaitComponents(t, "crossplane 2.1.4/1.20.11 SkippedMinorVersion", "provider-helm v1.1.0/v1.1.0 Ready")
@@ -115,6 +120,16 @@ func crossplaneLifecycle(t *testing.T, u *crossplaneUser) {
 		u.order(t, "1.20.11", helm, function, configuration)
 		u.awaitMessage(t, xp.ReasonDowngrade, "has had Crossplane 2.0.8")
 		u.awaitImage(t, image+"2.0.8")
+	})
+	harness.Step(t, "not even for an installation from an old backup", func(t *testing.T) {
+		instance := u.instance(t)
+		installation := harness.Named[install.ControllerInstallation](harness.Namespace, demand.InstallationName(u.shoot.Name, install.Release{Namespace: xp.Namespace, Name: xp.ReleaseName}))
+		f.Platform.Annotate(t, instance, common.AnnotationPaused, "true")
+		f.Await(t, instance, common.ConditionPaused, metav1.ConditionTrue, "")
+		f.Platform.Edit(t, installation, func() { installation.Spec.RevisionRef.Name = firstRevision })
+		f.AwaitNotReady(t, installation, "MinorDowngrade")
+		u.awaitImage(t, image+"2.0.8")
+		f.Platform.Annotate(t, instance, common.AnnotationPaused, "")
 	})
 	harness.Step(t, "a provider stays while it has managed resources, in any namespace", func(t *testing.T) {
 		u.create(t, "helm", "Widget", "name: one")

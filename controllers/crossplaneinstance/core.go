@@ -158,7 +158,8 @@ func (p *pass) writeInstallation(ctx context.Context, revision, digest string) e
 	return client.IgnoreAlreadyExists(p.Client.Create(ctx, &install.ControllerInstallation{
 		ObjectMeta: metav1.ObjectMeta{
 			Namespace: key.Namespace, Name: key.Name, Finalizers: []string{common.Finalizer},
-			Labels: map[string]string{install.LabelShoot: p.target.Key.Name, install.LabelSource: p.instance.Name, fleet.LabelBinding: p.instance.Name},
+			Annotations: map[string]string{install.AnnotationKeepMinor: "true"},
+			Labels:      map[string]string{install.LabelShoot: p.target.Key.Name, install.LabelSource: p.instance.Name, fleet.LabelBinding: p.instance.Name},
 		},
 		Spec: install.ControllerInstallationSpec{
 			ShootRef: common.Reference{Name: p.target.Key.Name}, Release: coreRelease, Source: p.source(), RevisionRef: ref, InputsDigest: digest,

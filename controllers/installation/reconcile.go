@@ -196,6 +196,9 @@ func (p *pass) deploy(ctx context.Context, history release.History, valid reconc
 		return valid
 	case p.resolved.Digest != p.installation.Spec.InputsDigest:
 		return reconciler.Waiting("WaitingForRollout", "the values' inputs have changed, and the rollout has yet to pass them on")
+	case p.losesMinor():
+		return reconciler.Stalled("MinorDowngrade", "the release has chart version %s, and the annotation %s keeps it from going back to %s",
+			p.installation.Status.Running.Version, install.AnnotationKeepMinor, p.revision.Spec.Helm.Chart.Version)
 	case !p.slot.isDue(p.goal()):
 		return p.deploying()
 	}

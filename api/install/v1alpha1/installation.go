@@ -38,6 +38,9 @@ const (
 	LabelSource = "install.trellis.dev/source"
 )
 
+// AnnotationKeepMinor on a ControllerInstallation makes the installer refuse a chart of a lower minor version than the release has.
+const AnnotationKeepMinor = "install.trellis.dev/keep-minor"
+
 // KindControllerRegistration is the source kind of installations that follow a registration.
 const KindControllerRegistration = "ControllerRegistration"
 
