@@ -10,8 +10,10 @@ import (
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
+	rbacv1 "k8s.io/api/rbac/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
 
 	"github.com/trellis-hub/trellis/api/common"
 	fleet "github.com/trellis-hub/trellis/api/fleet/v1alpha1"
@@ -46,6 +48,8 @@ func TestCrossplaneFleet(t *testing.T) {
 	harness.Step(t, "a withdrawn version keeps running, and keeps getting its secrets", f.withdrawal)
 	harness.Step(t, "a restored platform changes nothing in a shoot", f.platformRestore)
 	harness.Step(t, "a restored onboarding cluster removes and downgrades nothing", f.onboardingRestore)
+	harness.Step(t, "an operator can let go of a provider that has resources", f.orphaning)
+	harness.Step(t, "an instance that is deleted by hand comes back, and removes nothing", f.deletionByHand)
 	harness.Step(t, "the catalogue cannot be deleted while it is in use", func(t *testing.T) {
 		harness.Check(t, f.Platform.Delete(t.Context(), f.config))
 		harness.Contains(t, f.AwaitNotReady(t, f.config, "InUse").Message, "2 CrossplaneInstances")
@@ -79,13 +83,17 @@ func (f *crossplaneFleet) refusals(t *testing.T) {
 
 	putPullSecret(t, f.Fleet, "helm-login", "first")
 	f.edit(t, func(spec *services.ProviderConfigSpec) {
-		spec.Trust, spec.Providers[0].PullSecretRefs = []fleet.Trust{fleet.TrustTenant}, []common.Reference{{Name: "helm-login"}}
+		spec.Providers[0].PullSecretRefs = []common.Reference{{Name: "helm-login"}}
 	})
+	shoot := harness.Named[fleet.Shoot](harness.Namespace, "shoot-1")
+	f.Platform.Edit(t, shoot, func() { shoot.Spec.Trust = fleet.TrustTenant })
 	f.AwaitReady(t, f.config)
 	f.a.order(t, "2.0.8", "provider-helm:v1.0.0")
 	f.a.awaitMessage(t, xp.ReasonNotOffered, "this kind of cluster")
 	f.a.awaitPullSecrets(t)
-	f.edit(t, func(spec *services.ProviderConfigSpec) { spec.Trust = []fleet.Trust{fleet.TrustOperator} })
+	f.edit(t, func(spec *services.ProviderConfigSpec) {
+		spec.Trust = []fleet.Trust{fleet.TrustOperator, fleet.TrustTenant}
+	})
 	f.a.await(t, f.a.object, xp.ReasonReady)
 }
 
@@ -228,14 +236,40 @@ func (f *crossplaneFleet) onboardingRestore(t *testing.T) {
 	b.awaitPackages(t, "provider-helm:v1.1.0", "provider-kubernetes:v1.0.0")
 }
 
+func (f *crossplaneFleet) orphaning(t *testing.T) {
+	b := f.b
+	b.create(t, "kubernetes", "Widget", "name: one")
+	b.order(t, "2.0.8", "provider-helm:v1.1.0")
+	b.await(t, b.object, xp.ReasonResourcesExist)
+	f.Platform.Annotate(t, b.instance(t), services.AnnotationRemoval, services.RemovalOrphan)
+	b.await(t, b.object, xp.ReasonReady)
+	b.awaitPackages(t, "provider-helm:v1.1.0", "provider-kubernetes:v1.0.0")
+}
+
+func (f *crossplaneFleet) deletionByHand(t *testing.T) {
+	instance, before := f.a.instance(t), len(f.a.shoot.HubWrites(t))
+	deleted := instance.UID
+	harness.Check(t, f.Platform.Delete(t.Context(), instance))
+	harness.Eventually(t, func() error {
+		f.AwaitReady(t, instance)
+		return sameAs("it is the deleted instance", instance.UID == deleted, false)
+	})
+	for _, write := range f.a.shoot.HubWrites(t)[before:] {
+		if write.Resource != "serviceaccounts" && write.Group != rbacv1.GroupName {
+			t.Errorf("the hub changed more than its account: %+v", write)
+		}
+	}
+}
+
 func (f *crossplaneFleet) namespaceDeletion(t *testing.T) {
 	a := f.a
 	binding, instance, requests := bindingOfClaim(t, f.Fleet, a.shootClaim), a.instance(t), &fleet.AccessRequestList{}
 	a.await(t, a.access(t, "view", "app", "view"), "Granted")
 	harness.Check(t, f.Platform.List(t.Context(), requests, client.MatchingLabels{fleet.LabelBinding: binding.Name}))
-	// A paused request cannot be revoked.
+	// Access does not count as revoked until the request is gone.
+	const delay = "test.trellis.dev/delay"
 	request := &requests.Items[0]
-	f.Platform.Annotate(t, request, common.AnnotationPaused, "true")
+	f.Platform.Edit(t, request, func() { controllerutil.AddFinalizer(request, delay) })
 	a.create(t, "helm", "Widget", "name: one")
 	harness.Check(t, f.Onboarding.Delete(t.Context(), harness.Named[corev1.Namespace]("", a.namespace)))
 	harness.Eventually(t, func() error {
@@ -249,7 +283,11 @@ func (f *crossplaneFleet) namespaceDeletion(t *testing.T) {
 	harness.Check(t, sameAs("the instance is being deleted", !a.instance(t).DeletionTimestamp.IsZero(), false))
 
 	f.Onboarding.Stop()
-	f.Platform.Annotate(t, request, common.AnnotationPaused, "")
+	harness.Eventually(t, func() error {
+		err := f.Platform.Refresh(t, request)
+		return errors.Join(err, sameAs("the request's finalizers", fmt.Sprint(request.Finalizers), "["+delay+"]"))
+	})
+	f.Platform.Edit(t, request, func() { request.Finalizers = nil })
 	harness.Contains(t, f.Await(t, binding, services.ConditionRemoved, metav1.ConditionFalse, xp.ReasonResourcesExist).Message, "1 Widget.helm.sim.crossplane.io")
 	a.awaitPackages(t, "provider-helm:v1.0.0")
 	f.Platform.Annotate(t, instance, services.AnnotationRemoval, services.RemovalForce)

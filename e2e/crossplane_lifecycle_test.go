@@ -142,12 +142,13 @@ func crossplaneLifecycle(t *testing.T, u *crossplaneUser) {
 	})
 	harness.Step(t, "and while they cannot be counted", func(t *testing.T) {
 		crd := harness.Named[apiextensionsv1.CustomResourceDefinition]("", "widgets.helm.sim.crossplane.io")
-		u.shoot.Annotate(t, crossplaneDeployment(), "sandbox.trellis.dev/hold", "true")
+		// Else the simulator would mend the CRD.
+		u.shoot.Kubectl(t, "annotate", "providers.pkg.crossplane.io,providerrevisions", "--all", "sandbox.trellis.dev/hold=true").Must(t)
 		u.shoot.Edit(t, crd, func() { crd.Spec.Versions[0].Served = false })
 		u.shoot.Kubectl(t, "delete", "widgets.helm.m.sim.crossplane.io", "three").Must(t)
 		u.awaitMessage(t, xp.ReasonResourcesUnknown, "widgets.helm.sim.crossplane.io cannot be counted")
 		u.shoot.Edit(t, crd, func() { crd.Spec.Versions[0].Served = true })
-		u.shoot.Annotate(t, crossplaneDeployment(), "sandbox.trellis.dev/hold", "")
+		u.shoot.Kubectl(t, "annotate", "providers.pkg.crossplane.io,providerrevisions", "--all", "sandbox.trellis.dev/hold-").Must(t)
 		u.await(t, u.object, xp.ReasonResourcesExist)
 		u.shoot.Kubectl(t, "delete", "widgets.helm.sim.crossplane.io", "--all").Must(t)
 		u.awaitComponents(t, "crossplane 2.0.8/2.0.8 Ready", "configuration-with-dependency v1.0.0/v1.0.0 Ready")

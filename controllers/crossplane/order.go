@@ -44,7 +44,7 @@ func (p *pass) open(ctx context.Context) reconciler.Outcome {
 	seat, seen := p.binding.Taken(), xp.See(p.object)
 	instance := &services.CrossplaneInstance{
 		ObjectMeta: metav1.ObjectMeta{Name: p.binding.Name, Labels: map[string]string{fleet.LabelBinding: p.binding.Name}, Finalizers: []string{common.Finalizer}},
-		Spec:       services.CrossplaneInstanceSpec{ClaimRef: p.binding.Spec.ClaimRef, ShootRef: seat.ShootRef, ClusterID: seat.ClusterID, Seen: seen, Order: seen.Items},
+		Spec:       services.CrossplaneInstanceSpec{ClaimRef: p.binding.Spec.ClaimRef, ShootRef: seat.ShootRef, Seen: seen, Order: seen.Items},
 	}
 	err := p.Platform.Client.Create(ctx, instance)
 	if err == nil {

@@ -52,7 +52,7 @@ func (p *pass) leave(ctx context.Context) reconciler.Outcome {
 	if outcome := p.deleteInstallation(ctx, policy); !outcome.IsDone() {
 		return outcome
 	}
-	if p.target.Shoot != nil && p.isAnotherCluster() {
+	if p.isAnotherCluster() {
 		// The accounts on that Shoot may be another instance's.
 		return reconciler.Proceed()
 	}

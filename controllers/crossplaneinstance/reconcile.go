@@ -71,7 +71,7 @@ func (p *pass) admit(ctx context.Context) reconciler.Outcome {
 		return gone
 	case p.target.Connection == nil:
 		return p.target.Unavailable()
-	case !tenancy.Usable(p.binding) || p.binding.Taken().ShootRef != p.instance.Spec.ShootRef:
+	case !tenancy.Usable(p.binding):
 		return reconciler.Waiting(xp.ReasonNotBound, "the claim has no cluster to use just now; what runs is left as it is")
 	case !p.trusted:
 		return xp.NotTrusted()
@@ -81,9 +81,9 @@ func (p *pass) admit(ctx context.Context) reconciler.Outcome {
 	return p.open(ctx)
 }
 
+// isAnotherCluster reports whether the Shoot is a later one of the same name.
 func (p *pass) isAnotherCluster() bool {
-	recorded, accepted := p.instance.Spec.ClusterID, p.target.Shoot.AcceptedClusterID()
-	return recorded != "" && accepted != "" && recorded != accepted
+	return p.binding != nil && p.target.Shoot != nil && !tenancy.Holds(p.binding, p.target.Shoot)
 }
 
 func (p *pass) assignedCore() *services.Assignment {

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/util/sets"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/predicate"
 	mcmanager "sigs.k8s.io/multicluster-runtime/pkg/manager"
@@ -40,6 +41,8 @@ type handler struct {
 	*reconciler.Controller
 	builds  map[string]*build
 	written map[types.UID]write
+	// wereUsed holds the revisions that have been seen in use.
+	wereUsed sets.Set[types.UID]
 	// started is when this replica began to lead.
 	started time.Time
 }
@@ -51,7 +54,7 @@ func theConfig(context.Context, client.Object) []types.NamespacedName {
 // Setup adds the controller to the fleet manager.
 func Setup(fleetManager mcmanager.Manager, options Options) error {
 	c := reconciler.New(fleetManager, "providerconfig")
-	h := &handler{Options: options, Controller: c, written: map[types.UID]write{}}
+	h := &handler{Options: options, Controller: c, written: map[types.UID]write{}, wereUsed: sets.New[types.UID]()}
 	reconciler.For(c, &services.ProviderConfig{}, h, nil)
 	c.WatchBatched(&services.CrossplaneInstance{}, batchDelay, theConfig)
 	c.WatchBatched(&fleet.Shoot{}, batchDelay, func(ctx context.Context, shoot client.Object) []types.NamespacedName {
@@ -110,8 +113,8 @@ func (h *handler) Reconcile(ctx context.Context, config *services.ProviderConfig
 		return reconciler.Failed(tenancy.ReasonPlatformError, err)
 	}
 	progress, err := p.assign(ctx)
-	if err == nil && len(p.fetching) == 0 {
-		err = p.pruneRevisions(ctx)
+	if err == nil {
+		err = p.pruneRevisions(ctx, restoreGrace)
 	}
 	if err != nil {
 		return reconciler.Failed(tenancy.ReasonPlatformError, err)
@@ -135,7 +138,7 @@ func (h *handler) Finalize(ctx context.Context, config *services.ProviderConfig)
 			config.Status.Instances, instances.Items[0].Spec.ClaimRef.Key()).AndRetry(served)
 	}
 	unused := &pass{handler: h, catalogue: xp.NewCatalogue(&services.ProviderConfigSpec{})}
-	if err := unused.pruneRevisions(ctx); err != nil {
+	if err := unused.pruneRevisions(ctx, 0); err != nil {
 		return reconciler.Failed(tenancy.ReasonPlatformError, err)
 	}
 	h.builds = nil

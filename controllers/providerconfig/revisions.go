@@ -29,6 +29,8 @@ const (
 	// A chart server cannot be watched, and a stored chart can be lost.
 	failedBuildLife = 15 * time.Second
 	goodBuildLife   = 10 * time.Minute
+	// restoreGrace is the time that a restore has to bring back the users of a revision.
+	restoreGrace = time.Hour
 )
 
 // build makes the revision of one entry, outside the pass.
@@ -139,27 +141,43 @@ func (p *pass) adopt(ctx context.Context, entry *xp.Entry, result *built) error 
 }
 
 // pruneRevisions deletes those that nothing runs, may go back to, or can order. Their charts follow in the next sweep.
-func (p *pass) pruneRevisions(ctx context.Context) error {
-	used := sets.New[string]()
-	for _, entry := range p.catalogue.Entries() {
-		if entry.Kind == services.KindCrossplane && entry.Source == "" {
-			// Its revision is not known, and may be the one that pins its chart.
-			return nil
+// One that this hub has never seen in use may have just been restored, and has a grace.
+func (p *pass) pruneRevisions(ctx context.Context, grace time.Duration) error {
+	used, certain := p.usedSources()
+	all, err := revisions.Of(ctx, p.Client, xp.RevisionOwner)
+	if err != nil {
+		return err
+	}
+	for i := range all {
+		revision, users := &all[i], &install.ControllerInstallationList{}
+		if err := p.Client.List(ctx, users, index.ByRevision(revision.Name), client.UnsafeDisableDeepCopy); err != nil {
+			return err
 		}
+		switch {
+		case len(users.Items) > 0 || used.Has(revision.Name):
+			p.wereUsed.Insert(revision.UID)
+		case certain && (p.wereUsed.Has(revision.UID) || time.Since(revision.CreationTimestamp.Time) >= grace):
+			if err := p.Client.Delete(ctx, revision); client.IgnoreNotFound(err) != nil {
+				return err
+			}
+			p.wereUsed.Delete(revision.UID)
+		}
+	}
+	return nil
+}
+
+// usedSources is not certain while an entry's revision is unknown, since that may be the one that pins its chart.
+func (p *pass) usedSources() (used sets.Set[string], certain bool) {
+	used = sets.New[string]()
+	for _, entry := range p.catalogue.Entries() {
 		used.Insert(entry.Source)
 	}
+	certain = !used.Has("")
 	for i := range p.instances {
 		spec := &p.instances[i].Spec
 		for _, assignment := range slices.Concat(spec.Assigned, cmp.Or(spec.Move, &services.Move{}).Previous) {
 			used.Insert(assignment.Source)
 		}
 	}
-	all, err := revisions.Of(ctx, p.Client, xp.RevisionOwner)
-	for i := 0; i < len(all) && err == nil; i++ {
-		users := &install.ControllerInstallationList{}
-		if err = p.Client.List(ctx, users, index.ByRevision(all[i].Name), client.UnsafeDisableDeepCopy); err == nil && len(users.Items) == 0 && !used.Has(all[i].Name) {
-			err = client.IgnoreNotFound(p.Client.Delete(ctx, &all[i]))
-		}
-	}
-	return err
+	return used, certain
 }

@@ -89,3 +89,20 @@ func TestPutWithASlowClockStillMakesYoung(t *testing.T) {
 	must(t, f.Prune(t.Context(), keepNone, time.Hour))
 	f.wantStored(a)
 }
+
+func TestPruneSparesWhatIsProtectedOrMayBe(t *testing.T) {
+	f := newFixture(t)
+	protected, unused := f.put("protected", 1), f.put("unused", 1)
+	unknown := errors.New("unknown")
+	f.now = clockAt(2 * time.Hour)
+	f.Protect(func(context.Context) ([]string, error) { return []string{protected.Digest}, unknown })
+	if err := f.Prune(t.Context(), keepNone, time.Hour); !errors.Is(err, unknown) {
+		t.Fatalf("got %v", err)
+	}
+	f.wantStored(unused)
+
+	unknown = nil
+	must(t, f.Prune(t.Context(), keepNone, time.Hour))
+	f.wantStored(protected)
+	f.wantNotFound(unused)
+}

@@ -167,11 +167,6 @@ spec:
                 x-kubernetes-validations:
                 - message: claimRef cannot change
                   rule: self == oldSelf
-              clusterID:
-                description: clusterID tells the cluster apart from a later one whose
-                  Shoot has the same name.
-                maxLength: 128
-                type: string
               deletionPolicy:
                 description: deletionPolicy is set to Uninstall just before the hub
                   deletes this object, so a deletion by hand removes nothing.

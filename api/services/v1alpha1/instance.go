@@ -49,11 +49,6 @@ type CrossplaneInstanceSpec struct {
 	// +kubebuilder:validation:XValidation:rule="self == oldSelf",message="shootRef cannot change"
 	ShootRef fleet.ObjectKey `json:"shootRef"`
 
-	// clusterID tells the cluster apart from a later one whose Shoot has the same name.
-	// +kubebuilder:validation:MaxLength=128
-	// +optional
-	ClusterID string `json:"clusterID,omitempty"`
-
 	// seen is the tenant's object as it was last read. It tells an edit from a restore.
 	Seen Seen `json:"seen"`
 
