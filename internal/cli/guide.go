@@ -7,6 +7,7 @@ import (
 	"text/template"
 
 	"github.com/trellis-hub/trellis/internal/sandbox"
+	"github.com/trellis-hub/trellis/internal/sandbox/demo"
 	"github.com/trellis-hub/trellis/internal/shell"
 )
 
@@ -19,7 +20,7 @@ func (c *sandboxCommand) printGuide(s *sandbox.Sandbox) {
 		Bare, Hello                                bool
 		Trellis, Dir, Platform, Onboarding, Log    string
 		Shoot, ShootKubeconfig, Demo, DemoName, WD string
-		Spoke                                      string
+		Spoke, Tenant, Claimed                     string
 	}{
 		Bare: c.options.Bare, Hello: c.demoName == "hello", Trellis: shell.Quote(os.Args[0]),
 		Dir: c.options.Dir, Platform: s.Platform.KubeconfigPath, Onboarding: s.Onboarding.KubeconfigPath,
@@ -31,6 +32,9 @@ func (c *sandboxCommand) printGuide(s *sandbox.Sandbox) {
 	}
 	if c.options.Spokes > 0 {
 		data.Spoke = s.Shoots[len(s.Shoots)-1].Name
+	}
+	if c.hasTenant() {
+		data.Tenant, data.Claimed = demo.TenantKubeconfig(s), c.claimKubeconfig()
 	}
 	guide := template.Must(template.New("guide").Funcs(template.FuncMap{"quote": shell.Quote}).Parse(guideText))
 	_ = guide.Execute(c.Out, data) // A closed output is no reason to stop the sandbox.

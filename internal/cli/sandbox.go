@@ -4,24 +4,17 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"time"
 
 	"github.com/spf13/cobra"
-	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	install "github.com/trellis-hub/trellis/api/install/v1alpha1"
 	"github.com/trellis-hub/trellis/internal/charts"
 	"github.com/trellis-hub/trellis/internal/cli/display"
-	"github.com/trellis-hub/trellis/internal/cli/installer"
-	"github.com/trellis-hub/trellis/internal/cli/platform"
 	"github.com/trellis-hub/trellis/internal/logging"
 	"github.com/trellis-hub/trellis/internal/names"
 	"github.com/trellis-hub/trellis/internal/sandbox"
-	"github.com/trellis-hub/trellis/internal/shell"
 )
 
 const (
-	demoTimeout    = 2 * time.Minute
 	maxReleaseName = 53
 	defaultShoots  = 3
 )
@@ -72,7 +65,7 @@ folder, it resumes. To start afresh, delete the folder.`,
 	flags.IntVar(&c.options.Shoots, "shoots", defaultShoots, "`number` of shoots")
 	flags.IntVar(&c.options.Spokes, "spokes", 0, "`number` of those, counted from the last, that join through a spoke (default: 1 if there are 3 or more)")
 	flags.BoolVar(&c.options.Bare, "bare", false, "start only the clusters: no hub, and nothing registered")
-	flags.StringVar(&c.demo, "demo", "", "local `chart` to install on every shoot")
+	flags.StringVar(&c.demo, "demo", "", "local `chart` to install on every shoot; with 3 shoots or more, a tenant then claims one")
 	return cmd
 }
 
@@ -95,25 +88,4 @@ func (c *sandboxCommand) run(ctx context.Context) error {
 		c.printGuide(s)
 		return nil
 	})
-}
-
-// runDemo leaves an install from an earlier run as the user has changed it.
-func (c *sandboxCommand) runDemo(ctx context.Context, s *sandbox.Sandbox) error {
-	a := &app{IOStreams: c.IOStreams, kubeconfig: s.Platform.KubeconfigPath, requestTimeout: c.requestTimeout}
-	err := a.onPlatform(func(p *platform.Platform) error {
-		existing, err := platform.Find[install.ControllerRegistration](ctx, p, client.ObjectKey{Name: c.demoName})
-		if err != nil || existing != nil {
-			return err
-		}
-		display.Say(c.Out, "")
-		display.Say(c.Out, "$ trellis install %s %s --wait", c.demoName, shell.Quote(c.demo))
-		options := installer.Options{Name: c.demoName, Chart: installer.ChartOptions{Location: c.demo}}
-		return (&installCommand{app: a, options: options, wait: true, timeout: timeout(demoTimeout), dryRun: dryRunOff}).run(ctx)
-	})
-	if err != nil {
-		return err
-	}
-	display.Say(c.Out, "")
-	display.Say(c.Out, "$ trellis status")
-	return (&statusCommand{app: a}).run(ctx)
 }

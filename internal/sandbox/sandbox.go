@@ -103,7 +103,7 @@ func runFleet(ctx context.Context, opts Options, set *clusters.Set, ready func(c
 	hubReady := make(chan struct{})
 	config := hub.Config{
 		Platform: set.Platform.Config(), Onboarding: set.Onboarding.Config(), GatewayAddr: gateway, GatewayURL: "https://" + gateway,
-		Identity: hubIdentity, Logger: logger, OnReady: sync.OnceFunc(func() { close(hubReady) }),
+		Enable: enabledParts(), Identity: hubIdentity, Logger: logger, OnReady: sync.OnceFunc(func() { close(hubReady) }),
 	}
 	group.Go(func() error {
 		if err := hub.Run(ctx, config); ctx.Err() == nil {
@@ -119,6 +119,9 @@ func runFleet(ctx context.Context, opts Options, set *clusters.Set, ready func(c
 		}
 		agents := &spokes{lifetime: ctx, group: group, gatewayURL: config.GatewayURL, logger: logger.WithName("spoke")}
 		if err := registerShoots(ctx, set, opts, agents); err != nil {
+			return err
+		}
+		if err := openForTenants(ctx, set); err != nil {
 			return err
 		}
 		return ready(ctx, set)

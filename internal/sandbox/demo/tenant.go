@@ -1,0 +1,98 @@
+package demo
+
+import (
+	"context"
+	"errors"
+	"os"
+	"path/filepath"
+	"time"
+
+	authenticationv1 "k8s.io/api/authentication/v1"
+	corev1 "k8s.io/api/core/v1"
+	rbacv1 "k8s.io/api/rbac/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/wait"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	fleet "github.com/trellis-hub/trellis/api/fleet/v1alpha1"
+	"github.com/trellis-hub/trellis/internal/kubeconfig"
+	"github.com/trellis-hub/trellis/internal/onboarding"
+	"github.com/trellis-hub/trellis/internal/sandbox/clusters"
+	"github.com/trellis-hub/trellis/internal/scheme"
+)
+
+const (
+	// TenantNamespace is the demo's tenant, and Class what it may claim.
+	TenantNamespace = "team-a"
+	Class           = "dev"
+
+	accountName   = "tenant"
+	tokenLifetime = 30 * 24 * time.Hour
+)
+
+// TenantKubeconfig returns the path of the file that holds only a tenant's token.
+func TenantKubeconfig(set *clusters.Set) string {
+	return filepath.Join(filepath.Dir(set.Onboarding.KubeconfigPath), "tenant.kubeconfig")
+}
+
+// EnsureTenant makes a tenant, and a class that offers the shoots with env=dev. It reports whether the tenant is new.
+func EnsureTenant(ctx context.Context, set *clusters.Set) (isNew bool, err error) {
+	platform, platformErr := client.New(set.Platform.Config(), client.Options{Scheme: scheme.New()})
+	tenants, tenantsErr := client.New(set.Onboarding.Config(), client.Options{Scheme: scheme.New()})
+	if err := errors.Join(platformErr, tenantsErr); err != nil {
+		return false, err
+	}
+	account := &corev1.ServiceAccount{ObjectMeta: metav1.ObjectMeta{Namespace: TenantNamespace, Name: accountName}}
+	switch err := tenants.Create(ctx, &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: TenantNamespace}}); {
+	case apierrors.IsAlreadyExists(err):
+		// All else stays as the user has left it.
+		return false, client.IgnoreNotFound(writeKubeconfig(ctx, set, tenants, account))
+	case err != nil:
+		return false, err
+	}
+	err = errors.Join(
+		client.IgnoreAlreadyExists(platform.Create(ctx, devClass())),
+		tenants.Create(ctx, account.DeepCopy()),
+		tenants.Create(ctx, &rbacv1.RoleBinding{
+			ObjectMeta: account.ObjectMeta, RoleRef: rbacv1.RoleRef{Kind: "ClusterRole", Name: onboarding.TenantRole},
+			Subjects: []rbacv1.Subject{{Kind: rbacv1.ServiceAccountKind, Namespace: TenantNamespace, Name: accountName}},
+		}),
+	)
+	if err != nil {
+		return false, err
+	}
+	return true, errors.Join(writeKubeconfig(ctx, set, tenants, account), awaitCatalog(ctx, tenants))
+}
+
+func devClass() *fleet.ShootClass {
+	return &fleet.ShootClass{ObjectMeta: metav1.ObjectMeta{Name: Class}, Spec: fleet.ShootClassSpec{
+		Description:       "A whole cluster for development",
+		Source:            fleet.ShootSource{Pool: &fleet.Pool{ShootSelector: metav1.LabelSelector{MatchLabels: map[string]string{"env": "dev"}}}},
+		NamespaceSelector: &metav1.LabelSelector{MatchLabels: map[string]string{corev1.LabelMetadataName: TenantNamespace}},
+		Access:            fleet.AccessPolicy{ClusterRoles: []string{"view", "edit", "cluster-admin"}, MaxTTL: &metav1.Duration{Duration: 8 * time.Hour}},
+	}}
+}
+
+func writeKubeconfig(ctx context.Context, set *clusters.Set, tenants client.Client, account *corev1.ServiceAccount) error {
+	token := &authenticationv1.TokenRequest{Spec: authenticationv1.TokenRequestSpec{ExpirationSeconds: new(int64(tokenLifetime.Seconds()))}}
+	if err := tenants.SubResource("token").Create(ctx, account, token); err != nil {
+		return err
+	}
+	content, err := kubeconfig.WithToken(accountName, set.Onboarding.Config(), token.Status.Token)
+	if err == nil {
+		content, err = kubeconfig.Renamed(content, accountName, TenantNamespace)
+	}
+	if err != nil {
+		return err
+	}
+	return os.WriteFile(TenantKubeconfig(set), content, 0o600)
+}
+
+func awaitCatalog(ctx context.Context, tenants client.Client) error {
+	return wait.PollUntilContextCancel(ctx, 50*time.Millisecond, true, func(ctx context.Context) (bool, error) {
+		catalog := &fleet.Catalog{}
+		err := tenants.Get(ctx, client.ObjectKey{Namespace: TenantNamespace, Name: fleet.CatalogName}, catalog)
+		return len(catalog.Spec.Items) > 0 && len(catalog.Spec.Classes[0].KubernetesVersions) > 0, client.IgnoreNotFound(err)
+	})
+}

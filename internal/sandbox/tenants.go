@@ -1,0 +1,40 @@
+package sandbox
+
+import (
+	"context"
+	"fmt"
+
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/trellis-hub/trellis/internal/crds"
+	"github.com/trellis-hub/trellis/internal/onboarding"
+	"github.com/trellis-hub/trellis/internal/sandbox/clusters"
+	"github.com/trellis-hub/trellis/internal/sandbox/demo"
+	"github.com/trellis-hub/trellis/internal/scheme"
+)
+
+// enabledParts are the hub's optional ones that cost the sandbox nothing until they are used.
+func enabledParts() []string { return []string{"crossplane"} }
+
+// openForTenants makes the tenants' role and Crossplane's catalogue, and returns once tenants' kinds are served.
+func openForTenants(ctx context.Context, set *clusters.Set) error {
+	platform, err := client.New(set.Platform.Config(), client.Options{Scheme: scheme.New()})
+	if err != nil {
+		return err
+	}
+	tenants, err := client.New(set.Onboarding.Config(), client.Options{Scheme: platform.Scheme()})
+	if err != nil {
+		return err
+	}
+	objects, err := onboarding.Objects(enabledParts())
+	if err == nil {
+		err = onboarding.Write(ctx, tenants, objects)
+	}
+	if err == nil {
+		err = crds.Onboarding.Apply(ctx, tenants, enabledParts())
+	}
+	if err != nil {
+		return fmt.Errorf("preparing the onboarding cluster: %w", err)
+	}
+	return demo.EnsureCatalogue(ctx, platform)
+}
