@@ -27,7 +27,7 @@ func shootDiffers(before, after *fleet.Shoot) bool {
 			return true
 		}
 	}
-	return len(after.Annotations)-len(before.Annotations) != len(tenancy.NewHost(after, nil).Tenants)-len(tenancy.NewHost(before, nil).Tenants)
+	return len(after.Annotations)-len(before.Annotations) != len(tenancy.Marks(after))-len(tenancy.Marks(before))
 }
 
 // wholeTenantOf wakes the binding that shows an installation to its tenant. Those that share a shoot show none.

@@ -58,7 +58,7 @@ func (c *offerCommand) run(ctx context.Context, p *platform.Platform, name strin
 	if shoot == nil {
 		return fmt.Errorf("there is no Shoot %q in namespace %s: `trellis status -A` lists all shoots", name, p.Namespace)
 	}
-	before, stale := shoot.DeepCopy(), tenancy.NewHost(shoot, nil).Tenants
+	before, stale := shoot.DeepCopy(), tenancy.Marks(shoot)
 	for i := range bindings.Items {
 		binding := &bindings.Items[i]
 		if !tenancy.Holds(binding, shoot) {

@@ -21,8 +21,37 @@ func Mark(binding string) string { return fleet.AnnotationTenantPrefix + binding
 // Holds reports whether a Shoot is the one that a binding has taken, and not a later one of that name.
 func Holds(binding *fleet.ShootBinding, shoot *fleet.Shoot) bool {
 	seat := binding.Spec.Seat
-	return seat != nil && shoot != nil && client.ObjectKeyFromObject(shoot) == seat.ShootRef.Key() &&
-		(shoot.Annotations[Mark(binding.Name)] != "" || seat.TakenAt != nil && seat.ClusterID != "" && seat.ClusterID == shoot.AcceptedClusterID())
+	switch {
+	case seat == nil || shoot == nil || client.ObjectKeyFromObject(shoot) != seat.ShootRef.Key():
+		return false
+	case shoot.Annotations[Mark(binding.Name)] != "":
+		return true
+	}
+	return seat.TakenAt != nil && seat.ClusterID != "" && seat.ClusterID == shoot.AcceptedClusterID() && !hasMovedOn(shoot, binding)
+}
+
+// hasMovedOn tells a binding that a backup has brought back from one whose Shoot has merely lost its mark.
+func hasMovedOn(shoot *fleet.Shoot, binding *fleet.ShootBinding) bool {
+	shares := binding.Spec.Seat.Tenancy == fleet.TenancyShared
+	for _, other := range Marks(shoot) {
+		if !shares || other != fleet.TenancyShared {
+			return true
+		}
+	}
+	// Only a shared seat leaves a release and its reservation in place.
+	_, released := shoot.Annotations[fleet.AnnotationReleased]
+	return released && (!shares || shoot.Annotations[fleet.AnnotationReservedFor] != binding.Spec.ClaimRef.Namespace)
+}
+
+// Marks returns the tenants that a Shoot itself records, by the name of their binding.
+func Marks(shoot *fleet.Shoot) map[string]fleet.Tenancy {
+	marks := map[string]fleet.Tenancy{}
+	for key, value := range shoot.Annotations {
+		if binding, found := strings.CutPrefix(key, fleet.AnnotationTenantPrefix); found {
+			marks[binding] = fleet.Tenancy(value)
+		}
+	}
+	return marks
 }
 
 // Host is a Shoot with its tenants.
@@ -34,12 +63,7 @@ type Host struct {
 
 // NewHost counts both the Shoot's marks and the bindings that hold it, since a tool may have replaced its annotations.
 func NewHost(shoot *fleet.Shoot, bindings []fleet.ShootBinding) Host {
-	host := Host{Shoot: shoot, Tenants: map[string]fleet.Tenancy{}}
-	for key, value := range shoot.Annotations {
-		if binding, found := strings.CutPrefix(key, fleet.AnnotationTenantPrefix); found {
-			host.Tenants[binding] = fleet.Tenancy(value)
-		}
-	}
+	host := Host{Shoot: shoot, Tenants: Marks(shoot)}
 	for i := range bindings {
 		if binding := &bindings[i]; Holds(binding, shoot) {
 			host.Tenants[binding.Name] = binding.Spec.Seat.Tenancy
@@ -84,8 +108,16 @@ func (p Pool) Room(host Host, tenant string) int {
 	return max(max(p.Capacity, 1)-len(host.Tenants), 0)
 }
 
-// Choose returns the seat that a binding should ask for, or nil: on a shoot that is reserved for it, else on the least loaded.
+// Choose returns the seat that a binding should ask for, or nil: on a shoot that has its mark already, else on one
+// that is reserved for it, else on the least loaded.
 func (p Pool) Choose(hosts []Host, claim fleet.ObjectKey) *fleet.Seat {
+	mark := Mark(BindingKey(claim.Key()).Name)
+	for _, host := range hosts {
+		// The Shoot has been restored without the binding, and the tenant's things are there.
+		if shoot := host.Shoot; shoot.Annotations[mark] == string(p.tenancy()) && shoot.DeletionTimestamp.IsZero() && !common.HasFlag(shoot, fleet.AnnotationAbandon) {
+			return p.seat(shoot, claim)
+		}
+	}
 	hosts = slices.DeleteFunc(slices.Clone(hosts), func(host Host) bool { return p.Room(host, claim.Namespace) == 0 })
 	if len(hosts) == 0 {
 		return nil
@@ -96,9 +128,20 @@ func (p Pool) Choose(hosts []Host, claim fleet.ObjectKey) *fleet.Seat {
 			cmp.Compare(len(a.Tenants), len(b.Tenants)),
 			cmp.Compare(a.Shoot.Namespace, b.Shoot.Namespace), cmp.Compare(a.Shoot.Name, b.Shoot.Name))
 	}).Shoot
-	seat := &fleet.Seat{ShootRef: fleet.ObjectKey{Namespace: best.Namespace, Reference: common.Reference{Name: best.Name}}, Tenancy: fleet.TenancyExclusive}
+	return p.seat(best, claim)
+}
+
+func (p Pool) tenancy() fleet.Tenancy {
 	if p.Capacity > 0 {
-		seat.Tenancy, seat.Namespace = fleet.TenancyShared, names.Join("tenant", claim.Namespace, claim.Name)
+		return fleet.TenancyShared
+	}
+	return fleet.TenancyExclusive
+}
+
+func (p Pool) seat(shoot *fleet.Shoot, claim fleet.ObjectKey) *fleet.Seat {
+	seat := &fleet.Seat{ShootRef: fleet.ObjectKey{Namespace: shoot.Namespace, Reference: common.Reference{Name: shoot.Name}}, Tenancy: p.tenancy()}
+	if seat.Tenancy == fleet.TenancyShared {
+		seat.Namespace = names.Join("tenant", claim.Namespace, claim.Name)
 	}
 	return seat
 }

@@ -26,6 +26,7 @@ func host(name string, annotations ...string) Host {
 
 func TestWhichShootAClaimGets(t *testing.T) {
 	const released, reserved = fleet.AnnotationReleased, fleet.AnnotationReservedFor
+	own := Mark(BindingKey(types.NamespacedName{Namespace: "team", Name: "app"}).Name)
 	changed := func(h Host, change func(*fleet.Shoot)) Host { change(h.Shoot); return h }
 	for _, row := range []struct {
 		why      string
@@ -46,6 +47,9 @@ func TestWhichShootAClaimGets(t *testing.T) {
 		{"not ready", 0, []Host{changed(host("a"), func(s *fleet.Shoot) { s.Status.Conditions = nil })}, ""},
 		{"out of the pool since it was listed", 0, []Host{changed(host("a"), func(s *fleet.Shoot) { s.Labels = nil })}, ""},
 		{"the least loaded", 3, []Host{host("a", Mark("x"), "Shared", Mark("y"), "Shared"), host("b", Mark("z"), "Shared")}, "b"},
+		{"its own, restored without the binding", 0, []Host{host("a"), host("b", own, "Exclusive")}, "b"},
+		{"its own namespace likewise, on a shoot that is full", 1, []Host{host("a"), host("b", own, "Shared")}, "b"},
+		{"a seat that it shared does not become the whole shoot", 0, []Host{host("a", own, "Shared")}, ""},
 		{"full", 1, []Host{host("a", Mark("x"), "Shared")}, ""},
 	} {
 		got := ""
@@ -71,6 +75,31 @@ func TestABindingHoldsItsOwnClusterAlone(t *testing.T) {
 	}
 	if Holds(&binding, host("a", fleet.AnnotationClusterID, "two").Shoot) {
 		t.Error("a later cluster of that name is the tenant's")
+	}
+}
+
+func TestABindingFromABackupJoinsNoLaterTenant(t *testing.T) {
+	const released, reserved = fleet.AnnotationReleased, fleet.AnnotationReservedFor
+	for _, row := range []struct {
+		why         string
+		tenancy     fleet.Tenancy
+		annotations []string
+		holds       bool
+	}{
+		{"the next tenant has the shoot", fleet.TenancyExclusive, []string{Mark("y"), "Exclusive"}, false},
+		{"others share it now", fleet.TenancyExclusive, []string{Mark("y"), "Shared"}, false},
+		{"the next tenant's things are there", fleet.TenancyExclusive, []string{released, "other/app"}, false},
+		{"it was shared, and is now one tenant's", fleet.TenancyShared, []string{Mark("y"), "Exclusive"}, false},
+		{"or has been", fleet.TenancyShared, []string{released, "other/app"}, false},
+		{"neighbours are no obstacle", fleet.TenancyShared, []string{Mark("y"), "Shared"}, true},
+		{"nor is a release that an operator has passed on to it", fleet.TenancyShared, []string{released, "other/app", reserved, "team"}, true},
+	} {
+		binding := &fleet.ShootBinding{ObjectMeta: metav1.ObjectMeta{Name: "x"}, Spec: fleet.ShootBindingSpec{ClaimRef: fleet.ObjectKey{Namespace: "team"}, Seat: &fleet.Seat{
+			ShootRef: fleet.ObjectKey{Namespace: "default", Reference: common.Reference{Name: "a"}}, Tenancy: row.tenancy, TakenAt: &metav1.Time{}, ClusterID: "one",
+		}}}
+		if holds := Holds(binding, host("a", append(row.annotations, fleet.AnnotationClusterID, "one")...).Shoot); holds != row.holds {
+			t.Errorf("%s: it holds the shoot: %t", row.why, holds)
+		}
 	}
 }
 
