@@ -95,8 +95,9 @@ spec:
                 - type
                 x-kubernetes-list-type: map
               ttl:
-                description: ttl is how long the claim lasts, from creation. The shoot
-                  is then given up as on deletion, and the claim stays, as Expired.
+                description: |-
+                  ttl is how long the claim lasts, from creation. The shoot is then given up as on deletion, and the claim stays, as Expired.
+                  It can only grow, unless the claim is Denied. The expiry of an admitted claim never moves earlier.
                 maxLength: 32
                 pattern: ^([0-9]+(\.[0-9]+)?(ms|s|m|h))+$
                 type: string
@@ -106,10 +107,6 @@ spec:
             required:
             - className
             type: object
-            x-kubernetes-validations:
-            - message: ttl can only grow; to end a claim sooner, delete it
-              rule: has(self.ttl) == has(oldSelf.ttl) && (!has(self.ttl) || duration(self.ttl)
-                >= duration(oldSelf.ttl))
           status:
             default:
               observedGeneration: 0
@@ -248,6 +245,12 @@ spec:
         x-kubernetes-validations:
         - message: a name has at most 63 characters
           rule: size(self.metadata.name) <= 63
+        - fieldPath: .spec.ttl
+          message: ttl can only grow; to end a claim sooner, delete it
+          rule: has(self.spec.ttl) == has(oldSelf.spec.ttl) && (!has(self.spec.ttl)
+            || duration(self.spec.ttl) >= duration(oldSelf.spec.ttl)) || has(oldSelf.status)
+            && has(oldSelf.status.conditions) && oldSelf.status.conditions.exists(c,
+            c.reason == 'Denied')
     served: true
     storage: true
     subresources:

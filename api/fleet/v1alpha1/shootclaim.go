@@ -20,7 +20,6 @@ const (
 )
 
 // ShootClaimSpec asks for a shoot.
-// +kubebuilder:validation:XValidation:rule="has(self.ttl) == has(oldSelf.ttl) && (!has(self.ttl) || duration(self.ttl) >= duration(oldSelf.ttl))",message="ttl can only grow; to end a claim sooner, delete it"
 type ShootClaimSpec struct {
 	// className names a ShootClass. The Catalog in this namespace lists those that are open to it.
 	// +kubebuilder:validation:MinLength=1
@@ -37,6 +36,7 @@ type ShootClaimSpec struct {
 	Extensions []ExtensionChoice `json:"extensions,omitempty"`
 
 	// ttl is how long the claim lasts, from creation. The shoot is then given up as on deletion, and the claim stays, as Expired.
+	// It can only grow, unless the claim is Denied. The expiry of an admitted claim never moves earlier.
 	// +kubebuilder:validation:Type=string
 	// +kubebuilder:validation:MaxLength=32
 	// +kubebuilder:validation:Pattern=`^([0-9]+(\.[0-9]+)?(ms|s|m|h))+$`
@@ -108,6 +108,7 @@ type ShootClaimStatus struct {
 // +kubebuilder:subresource:status
 // +kubebuilder:resource:categories=trellis-tenant,shortName=claim
 // +kubebuilder:validation:XValidation:rule="size(self.metadata.name) <= 63",message="a name has at most 63 characters"
+// +kubebuilder:validation:XValidation:rule="has(self.spec.ttl) == has(oldSelf.spec.ttl) && (!has(self.spec.ttl) || duration(self.spec.ttl) >= duration(oldSelf.spec.ttl)) || has(oldSelf.status) && has(oldSelf.status.conditions) && oldSelf.status.conditions.exists(c, c.reason == 'Denied')",fieldPath=".spec.ttl",message="ttl can only grow; to end a claim sooner, delete it"
 // +kubebuilder:printcolumn:name=Class,type=string,JSONPath=`.spec.className`
 // +kubebuilder:printcolumn:name=Version,type=string,JSONPath=`.status.kubernetesVersion`
 // +kubebuilder:printcolumn:name=Expires,type=string,JSONPath=`.status.expiresAt`
