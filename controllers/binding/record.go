@@ -46,7 +46,7 @@ func (h *handler) record(ctx context.Context, binding *fleet.ShootBinding, shoot
 func setExtensions(shoot *fleet.Shoot, wanted []fleet.OfferedExtension) {
 	earlier := strings.Split(shoot.Annotations[annotationExtensions], ",")
 	shoot.Spec.Extensions = slices.DeleteFunc(shoot.Spec.Extensions, func(entry fleet.Extension) bool {
-		return slices.Contains(earlier, entry.Type) && !slices.ContainsFunc(wanted, func(offer fleet.OfferedExtension) bool { return offer.Type == entry.Type })
+		return !entry.Disabled && slices.Contains(earlier, entry.Type) && !slices.ContainsFunc(wanted, func(offer fleet.OfferedExtension) bool { return offer.Type == entry.Type })
 	})
 	var own []string
 	for _, offer := range wanted {
