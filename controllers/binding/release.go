@@ -96,6 +96,9 @@ func (h *handler) leave(ctx context.Context, binding *fleet.ShootBinding, target
 				return tenancy.Hide(ctx, err)
 			}
 		}
+		if target.Connection == nil && shoot.AcceptedClusterID() != "" && !target.GivenUp() {
+			return reconciler.Waiting("Disconnecting", "your cluster is not connected, so the hub's accounts are still there; if it is gone for good, annotate the claim with %s=true", fleet.AnnotationAbandon)
+		}
 		return reconciler.Waiting("Disconnecting", "removing the hub's accounts from your cluster")
 	case seat.Tenancy == fleet.TenancyShared && seat.TakenAt != nil && !target.GivenUp() && !target.Terminating():
 		if outcome := h.vacate(ctx, binding, target); !outcome.IsDone() {
@@ -105,7 +108,7 @@ func (h *handler) leave(ctx context.Context, binding *fleet.ShootBinding, target
 	err := h.editShoot(ctx, shoot, func() {
 		delete(shoot.Annotations, tenancy.Mark(binding.Name))
 		// If this is a repeat, the shoot may have its next tenant already.
-		if seat.Tenancy == fleet.TenancyExclusive && len(tenancy.NewHost(shoot, nil).Tenants) == 0 {
+		if seat.Tenancy == fleet.TenancyExclusive && len(tenancy.Marks(shoot)) == 0 {
 			setExtensions(shoot, nil)
 			// Also for a seat that was only marked: the mark has replaced an earlier release or reservation.
 			metav1.SetMetaDataAnnotation(&shoot.ObjectMeta, fleet.AnnotationReleased, binding.Spec.ClaimRef.Key().String())

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 	networkingv1 "k8s.io/api/networking/v1"
@@ -147,5 +148,23 @@ func (h *handler) vacate(ctx context.Context, binding *fleet.ShootBinding, targe
 			return tenancy.Hide(ctx, err)
 		}
 	}
-	return reconciler.Waiting("RemovingNamespace", "waiting for the shoot to delete namespace %s", namespace.Name)
+	return reconciler.Waiting("RemovingNamespace", "waiting for the shoot to delete namespace %s%s", namespace.Name, blockersOf(namespace))
+}
+
+// blockersOf quotes what is the tenant's own. Of the shoot's faults, which can name addresses, it gives the reason.
+func blockersOf(namespace *corev1.Namespace) string {
+	var blockers []string
+	for _, condition := range namespace.Status.Conditions {
+		switch {
+		case condition.Status != corev1.ConditionTrue:
+		case condition.Type == corev1.NamespaceContentRemaining, condition.Type == corev1.NamespaceFinalizersRemaining:
+			blockers = append(blockers, condition.Message)
+		default:
+			blockers = append(blockers, condition.Reason)
+		}
+	}
+	if len(blockers) == 0 {
+		return ""
+	}
+	return " (" + strings.Join(blockers, "; ") + "); if that lasts, ask the operators"
 }
