@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 
+	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	mcmanager "sigs.k8s.io/multicluster-runtime/pkg/manager"
@@ -76,6 +77,8 @@ func (h *accessClaims) Reconcile(ctx context.Context, claim *fleet.AccessClaim) 
 		return h.end(ctx, claim, h.cachedRequests, outcome)
 	case !outcome.IsDone():
 		return outcome
+	case meta.IsStatusConditionFalse(binding.Status.Conditions, fleet.ConditionBound):
+		return h.lose(ctx, claim).By(claim.Status.ExpiresAt)
 	case !tenancy.Usable(binding):
 		return reconciler.Waiting("ShootNotReady", "ShootClaim %s is not ready; see its status", name).By(claim.Status.ExpiresAt)
 	}
@@ -143,6 +146,15 @@ func (h *accessClaims) grant(ctx context.Context, claim *fleet.AccessClaim, bind
 	}
 	claim.Status.SecretRef, claim.Status.TokenExpiresAt = ref, request.Status.TokenExpiresAt
 	return reconciler.Done("Granted", "Secret %s has a kubeconfig with the role %s", ref.Name, claim.Spec.ClusterRole)
+}
+
+// lose leaves the revocation to the binding. A request that went while its Shoot awaits a restore would leave its account behind.
+func (h *accessClaims) lose(ctx context.Context, claim *fleet.AccessClaim) reconciler.Outcome {
+	if err := h.kubeconfigs.remove(ctx, claim); err != nil {
+		return tenancy.Hide(ctx, err)
+	}
+	claim.Status.SecretRef, claim.Status.TokenExpiresAt = nil, nil
+	return reconciler.Stalled("ShootGone", "ShootClaim %s has lost its shoot; see its status", claim.Spec.ShootClaimRef.Name)
 }
 
 func (h *accessClaims) Finalize(ctx context.Context, claim *fleet.AccessClaim) reconciler.Outcome {
