@@ -102,7 +102,9 @@ func countShoots(status *fleet.ShootClassStatus, pool tenancy.Pool, hosts []tena
 		if _, released := host.Shoot.Annotations[fleet.AnnotationReleased]; released {
 			status.Released++
 		}
-		if version := host.Shoot.Status.KubernetesVersion; version != "" {
+		// Every Catalog shows these, and what a tenant's own cluster reports is that tenant's text.
+		imported := slices.Contains(slices.Collect(maps.Values(host.Tenants)), fleet.TenancyImported)
+		if version := host.Shoot.Status.KubernetesVersion; version != "" && !imported {
 			versions[version] = true
 		}
 	}
