@@ -3,16 +3,19 @@ package why
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/trellis-hub/trellis/api/common"
+	fleet "github.com/trellis-hub/trellis/api/fleet/v1alpha1"
 	install "github.com/trellis-hub/trellis/api/install/v1alpha1"
 	"github.com/trellis-hub/trellis/internal/cli/state"
 	"github.com/trellis-hub/trellis/internal/demand"
 	"github.com/trellis-hub/trellis/internal/rollout"
+	"github.com/trellis-hub/trellis/internal/tenancy"
 )
 
 // Explain describes a shoot that exists.
@@ -41,7 +44,19 @@ func Explain(shoot demand.State, offers demand.Offers) *Explanation {
 		return cmp.Or(cmp.Compare(a.Source.Name, b.Source.Name), cmp.Compare(a.Name, b.Name))
 	})
 	slices.SortFunc(e.Absent, func(a, b Absent) int { return cmp.Compare(a.Name, b.Name) })
+	e.addTenants(shoot.Shoot)
 	return e
+}
+
+func (e *Explanation) addTenants(shoot *fleet.Shoot) {
+	marks := tenancy.Marks(shoot)
+	e.Tenants, e.ReservedFor = []Tenant{}, shoot.Annotations[fleet.AnnotationReservedFor]
+	for _, binding := range slices.Sorted(maps.Keys(marks)) {
+		e.Tenants = append(e.Tenants, Tenant{Binding: binding, Tenancy: marks[binding]})
+	}
+	if claim, released := shoot.Annotations[fleet.AnnotationReleased]; released {
+		e.Released = &claim
+	}
 }
 
 func describe(in *install.ControllerInstallation, decision *demand.Decision, offers demand.Offers) Installation {

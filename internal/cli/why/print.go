@@ -38,10 +38,24 @@ func (e *Explanation) Print(out io.Writer) {
 	}
 
 	display.Say(out, "Shoot %s: %s", e.Shoot, e.Verdict)
+	section(out, "Tenants", e.tenantLines())
 	section(out, "Needed, but not installed", missing)
 	section(out, "Installed", installed)
 	section(out, "Extensions", extensions)
 	section(out, "Not wanted here", unwanted)
+}
+
+func (e *Explanation) tenantLines() (lines []string) {
+	for _, tenant := range e.Tenants {
+		lines = append(lines, fmt.Sprintf("ShootBinding %s: %s", tenant.Binding, tenant.Tenancy))
+	}
+	if e.Released != nil {
+		lines = append(lines, fmt.Sprintf("released by %s, whose things may be left; `trellis offer` opens it to all tenants again", *e.Released))
+	}
+	if e.ReservedFor != "" {
+		lines = append(lines, "reserved for namespace "+e.ReservedFor)
+	}
+	return lines
 }
 
 func section(out io.Writer, title string, lines []string) {

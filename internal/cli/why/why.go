@@ -2,6 +2,7 @@
 package why
 
 import (
+	fleet "github.com/trellis-hub/trellis/api/fleet/v1alpha1"
 	install "github.com/trellis-hub/trellis/api/install/v1alpha1"
 	"github.com/trellis-hub/trellis/internal/cli/state"
 )
@@ -16,6 +17,18 @@ type Explanation struct {
 	Installations []Installation `json:"installations"`
 	Absent        []Absent       `json:"absent"`
 	Extensions    []Extension    `json:"extensions"`
+	Tenants       []Tenant       `json:"tenants"`
+	// Released names the claim that the shoot has had, until an operator offers it again.
+	Released *string `json:"released,omitempty"`
+	// ReservedFor is the one tenant namespace that may get it.
+	ReservedFor string `json:"reservedFor,omitempty"`
+}
+
+// Tenant is a claim that has the shoot, or a part of it.
+type Tenant struct {
+	// Binding names the ShootBinding.
+	Binding string        `json:"binding"`
+	Tenancy fleet.Tenancy `json:"tenancy"`
 }
 
 // Installation is a release that the shoot has.
