@@ -35,7 +35,7 @@ func TestClaimImportsACluster(t *testing.T) {
 		runJoinCommand(t, cluster, string(a.secret(t, claim.Status.JoinSecretRef, fleet.JoinCommandKey)))
 		spoke.Start(t)
 		a.await(t, claim, "Bound")
-		f.Platform.AwaitGone(t, harness.Named[corev1.Secret](a.namespace, "mine-join"))
+		f.Platform.AwaitGone(t, harness.Named[corev1.Secret](a.namespace, claim.Name+"-join"))
 	}
 
 	harness.Step(t, "a claim that never joins can be deleted, with access pending", func(t *testing.T) {
@@ -54,6 +54,13 @@ func TestClaimImportsACluster(t *testing.T) {
 		shoot = harness.Named[fleet.Shoot](ref.Namespace, ref.Name)
 		f.AwaitReady(t, shoot)
 		harness.Check(t, sameAs("the Shoot", fmt.Sprint(shoot.Namespace, shoot.Labels, shoot.Spec.Trust), "trellis-tenantsmap[name:imported]Tenant"))
+	})
+	harness.Step(t, "a pool that happens to match it shows other tenants nothing of it", func(t *testing.T) {
+		applyClass(t, f, "wide", everyShoot)
+		wide := harness.Named[fleet.ShootClass]("", "wide")
+		harness.Contains(t, f.AwaitReady(t, wide).Message, "has 1 shoots")
+		harness.Check(t, sameAs("the versions on offer", len(wide.Status.KubernetesVersions), 0))
+		harness.Check(t, f.Platform.Delete(t.Context(), wide))
 	})
 	harness.Step(t, "a registration reaches it only by opting in", func(t *testing.T) {
 		f.MustTrellis(t, "install", "web", exampleChartPath)
@@ -111,5 +118,15 @@ echo '{"apiVersion": "client.authentication.k8s.io/v1", "kind": "ExecCredential"
 		a.kubectl(t, "", "annotate", "shootclaim", "mine", fleet.AnnotationAbandon+"=true").Must(t)
 		f.Platform.AwaitGone(t, claim)
 		f.Platform.AwaitGone(t, shoot)
+	})
+	harness.Step(t, "a dead cluster with no access to revoke names the way out too", func(t *testing.T) {
+		claim = a.claim(t, "again", "own")
+		join(t)
+		spoke.Kill()
+		a.await(t, claim, "ShootNotReady")
+		harness.Check(t, a.Delete(t.Context(), claim))
+		harness.Contains(t, a.await(t, claim, "Disconnecting"), fleet.AnnotationAbandon)
+		a.kubectl(t, "", "annotate", "shootclaim", claim.Name, fleet.AnnotationAbandon+"=true").Must(t)
+		f.Platform.AwaitGone(t, claim)
 	})
 }

@@ -60,6 +60,7 @@ func TestClaimsRace(t *testing.T) {
 		return bound
 	}
 	var bound map[string]*fleet.ShootClaim
+	var backup *fleet.ShootBinding
 
 	harness.Step(t, "20 claims on 3 shoots bind exactly 3, with the hub killed among them", func(t *testing.T) {
 		applyClass(t, f, "dev", everyShoot)
@@ -92,10 +93,21 @@ func TestClaimsRace(t *testing.T) {
 		})
 	})
 	harness.Step(t, "a released shoot waits for an operator, and then a waiting claim gets it", func(t *testing.T) {
+		backup = bindingOfClaim(t, f, bound["shoot-1"])
 		f.Trellis(t, "offer", "shoot-1").MustFail(t, "still has Shoot default/shoot-1")
+		harness.Contains(t, f.MustTrellis(t, "why", "shoot-1").Stdout, "ShootBinding "+backup.Name+": Exclusive")
 		a.remove(t, bound["shoot-1"])
 		counts(t, "2 bound, 17 waiting, 0 free, 1 released")
+		harness.Contains(t, f.MustTrellis(t, "why", "shoot-1").Stdout, "released by team-a/"+bound["shoot-1"].Name)
 		f.MustTrellis(t, "offer", "shoot-1")
+		counts(t, "3 bound, 16 waiting, 0 free, 0 released")
+	})
+	harness.Step(t, "the first tenant's binding, restored from a backup, does not join the next", func(t *testing.T) {
+		backup.UID, backup.ResourceVersion = "", ""
+		harness.Check(t, f.Platform.Create(t.Context(), backup))
+		f.AwaitNotReady(t, backup, "ShootGone")
+		harness.Check(t, f.Platform.Delete(t.Context(), backup))
+		f.Platform.AwaitGone(t, backup)
 		counts(t, "3 bound, 16 waiting, 0 free, 0 released")
 	})
 	harness.Step(t, "or the operator passes it to one team", func(t *testing.T) {
@@ -169,6 +181,20 @@ func TestClaimLifecycle(t *testing.T) {
 
 		a.trellis(t, "claim", "app", "--wait").Must(t)
 		depot{f, harness.Namespace}.awaitNoInstallations(t, shoot.Name)
+	})
+	harness.Step(t, "a ttl that is denied can be taken back, and no other", func(t *testing.T) {
+		a.trellis(t, "claim", "app", "--ttl", "1000h").MustFail(t, "ttl can only grow")
+		class := harness.Named[fleet.ShootClass]("", "dev")
+		f.Platform.Edit(t, class, func() { class.Spec.MaxClaimsPerNamespace = new(int32(2)) })
+		a.trellis(t, "claim", "long", "--ttl", "2h").Must(t)
+		a.trellis(t, "claim", "long", "--ttl", "1h").MustFail(t, "ttl can only grow")
+		a.trellis(t, "claim", "long", "--ttl", "1000h").MustFail(t, "longer than the 100h")
+		a.trellis(t, "claim", "long", "--ttl", "100h").Must(t)
+		long := harness.Named[fleet.ShootClaim](a.namespace, "long")
+		a.await(t, long, "NoFreeShoot")
+		harness.Check(t, sameAs("the lifetime", long.Status.ExpiresAt.Sub(long.CreationTimestamp.Time), 100*time.Hour))
+		a.remove(t, long)
+		f.Platform.Edit(t, class, func() { class.Spec.MaxClaimsPerNamespace = new(int32(1)) })
 	})
 	harness.Step(t, "access has the role, follows rotation, and leaves a tenant's own Secret alone", func(t *testing.T) {
 		harness.Contains(t, a.await(t, a.access(t, "root", "app", "cluster-admin"), "Denied"), "it offers view, edit")
@@ -266,5 +292,17 @@ func TestClaimLifecycle(t *testing.T) {
 		harness.Check(t, f.Onboarding.Start(t.Context()))
 		f.MustTrellis(t, "offer", shoot.Name)
 		a.await(t, claim, "Expired")
+	})
+	harness.Step(t, "a bound Shoot that an operator deletes takes its kubeconfigs along", func(t *testing.T) {
+		claim = a.claim(t, "last", "dev")
+		access = a.access(t, "last", "last", "view")
+		holder = a.holder(t, access)
+		harness.Check(t, f.Platform.Delete(t.Context(), shoot))
+		a.await(t, claim, "ShootGone")
+		a.await(t, access, "ShootGone")
+		f.Onboarding.AwaitGone(t, harness.Named[corev1.Secret](a.namespace, "last-kubeconfig"))
+		f.Platform.AwaitGone(t, shoot)
+		holder.awaitRefused(t)
+		a.remove(t, claim, access)
 	})
 }

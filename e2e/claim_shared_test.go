@@ -5,6 +5,7 @@ package e2e
 import (
 	"fmt"
 	"slices"
+	"strings"
 	"testing"
 
 	corev1 "k8s.io/api/core/v1"
@@ -97,6 +98,26 @@ func TestClaimsShareAShoot(t *testing.T) {
 		}
 		awaitRights(t, f.Platform, "system:serviceaccount:a:tenant", false,
 			"create shoots.fleet.trellis.dev a", "create accessrequests.fleet.trellis.dev a", "patch shootclaims.fleet.trellis.dev/status a")
+	})
+	harness.Step(t, "a restart writes nothing of a claim, and a new quota reaches each tenant", func(t *testing.T) {
+		f.Hub.Stop(t)
+		before := len(f.Platform.HubWrites(t))
+		f.Apply(t, classYAML("small", strings.Replace(shared("admin"), "pods: 5", "pods: 6", 1)))
+		probe := first.claim(t, "probe", "none")
+		f.Hub.Start(t)
+		first.await(t, probe, "ClassNotFound")
+		for _, claim := range []*fleet.ShootClaim{mine, neighbour} {
+			cluster, quota := clusterOf(claim), harness.Named[corev1.ResourceQuota](claim.Status.Namespace, "trellis")
+			harness.Eventually(t, func() error {
+				harness.Check(t, cluster.Refresh(t, quota))
+				return sameAs("the quota", quota.Spec.Hard.Pods().Value(), 6)
+			})
+		}
+		for _, write := range f.Platform.HubWrites(t)[before:] {
+			if write.Name != probe.Name && (write.Group == fleet.GroupVersion.Group && write.Resource != "shootclasses" || write.Namespace == first.namespace) {
+				t.Errorf("the hub wrote %s", write)
+			}
+		}
 	})
 	harness.Step(t, "a release takes that tenant's namespace alone, and frees its seat", func(t *testing.T) {
 		cluster := clusterOf(mine)
