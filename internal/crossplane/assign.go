@@ -54,7 +54,8 @@ func (c *Catalogue) checkStep(instance *services.CrossplaneInstance, present *se
 		return c.CheckUpgrade(instance.Status.InstalledVersion, item.Version)
 	}
 	from := cmp.Or(instance.Status.InstalledVersion, present.Version)
-	if refusal := c.CheckUpgrade(from, item.Version); refusal != nil || SameMinor(from, item.Version) {
+	// An assignment that the shoot has refused will never come up.
+	if refusal := c.CheckUpgrade(from, item.Version); refusal != nil || SameMinor(from, item.Version) || !SameMinor(from, present.Version) {
 		return refusal
 	}
 	if core := Find(instance.Status.Components, item.Component); core == nil || !SameMinor(core.RunningVersion, from) {

@@ -139,6 +139,9 @@ func TestAssign(t *testing.T) {
 		{"a refusal concerns one component", "9.9.9 helm:v1 nope:v1 sql:v1", nil, "2.0.8 helm:v1 sql:v1", "NotOffered NotOffered "},
 		{"the next minor applies at once", "2.1.4 helm:v3", nil, "2.1.4 helm:v3", ""},
 		{"but not before this one has come up", "2.1.4 helm:v3", func(i *instance) { i.Status.Components[0].RunningVersion = "1.20.11" }, "2.0.8 helm:v3", "UpgradeWaiting "},
+		{"what the shoot has refused is not awaited", "1.20.11", func(i *instance) {
+			i.Status.InstalledVersion, i.Status.Components = "1.19.2", nil
+		}, "1.20.11 helm:v3", ""},
 		{"a failed upgrade cannot be taken back", "1.20.11 helm:v3", func(i *instance) { i.Status.Components[0].RunningVersion = "1.20.11" }, "2.0.8 helm:v3", "MinorDowngrade "},
 		{"without status, the assignment is the base", "2.3.4 helm:v3", func(i *instance) { i.Status = services.CrossplaneInstanceStatus{} }, "2.0.8 helm:v3", "SkippedMinorVersion "},
 		{"a package is kept while it is leaving", "2.0.8", nil, "2.0.8 helm:v3", ""},
