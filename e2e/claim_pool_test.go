@@ -98,6 +98,7 @@ func TestClaimsRace(t *testing.T) {
 		harness.Contains(t, f.MustTrellis(t, "why", "shoot-1").Stdout, "ShootBinding "+backup.Name+": Exclusive")
 		a.remove(t, bound["shoot-1"])
 		counts(t, "2 bound, 17 waiting, 0 free, 1 released")
+		harness.Contains(t, f.MustTrellis(t, "status").Stdout, "Ready (Released)", "Ready (Exclusive)")
 		harness.Contains(t, f.MustTrellis(t, "why", "shoot-1").Stdout, "released by team-a/"+bound["shoot-1"].Name)
 		f.MustTrellis(t, "offer", "shoot-1")
 		counts(t, "3 bound, 16 waiting, 0 free, 0 released")

@@ -54,6 +54,10 @@ func setupAccessClaims(manager mcmanager.Manager, options Options) error {
 func (*accessClaims) HandlesPause() {}
 
 func (h *accessClaims) Reconcile(ctx context.Context, claim *fleet.AccessClaim) reconciler.Outcome {
+	return keepingDenial(claim, h.serve(ctx, claim))
+}
+
+func (h *accessClaims) serve(ctx context.Context, claim *fleet.AccessClaim) reconciler.Outcome {
 	name := claim.Spec.ShootClaimRef.Name
 	binding, err := tenancy.Binding(ctx, h.Platform.Client, types.NamespacedName{Namespace: claim.Namespace, Name: name})
 	if err == nil {

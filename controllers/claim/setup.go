@@ -62,6 +62,14 @@ func earlierDenial(object reconciler.Object) (reconciler.Outcome, bool) {
 	return reconciler.Stalled(ready.Reason, "%s", ready.Message), true
 }
 
+// keepingDenial hides a passing fault from a denied claim, whose status is the only record of the verdict.
+func keepingDenial(claim reconciler.Object, outcome reconciler.Outcome) reconciler.Outcome {
+	if _, final := earlierDenial(claim); final && outcome.Reason == tenancy.ReasonPlatformError {
+		return reconciler.Silent()
+	}
+	return outcome
+}
+
 // mirrored repeats a binding's outcome, which is in words for tenants.
 func mirrored(binding *fleet.ShootBinding, otherwise reconciler.Outcome) reconciler.Outcome {
 	switch ready := reconciler.Current(binding, common.ConditionReady); {

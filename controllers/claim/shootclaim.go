@@ -38,6 +38,10 @@ func setupShootClaims(manager mcmanager.Manager, options Options) error {
 var pending = reconciler.Waiting("Pending", "waiting for the hub")
 
 func (h *shootClaims) Reconcile(ctx context.Context, claim *fleet.ShootClaim) reconciler.Outcome {
+	return keepingDenial(claim, h.serve(ctx, claim))
+}
+
+func (h *shootClaims) serve(ctx context.Context, claim *fleet.ShootClaim) reconciler.Outcome {
 	binding, err := h.binding(ctx, claim)
 	if err == nil {
 		err = recordCreation(ctx, h.Client, claim)

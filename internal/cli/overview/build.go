@@ -12,6 +12,7 @@ import (
 	fleet "github.com/trellis-hub/trellis/api/fleet/v1alpha1"
 	install "github.com/trellis-hub/trellis/api/install/v1alpha1"
 	"github.com/trellis-hub/trellis/internal/cli/state"
+	"github.com/trellis-hub/trellis/internal/tenancy"
 )
 
 // Read describes the selected shoots of a namespace, or of all if it is empty, and every install.
@@ -76,11 +77,22 @@ func build(from *objects) *Overview {
 	return o
 }
 
+func tenancyOf(shoot *fleet.Shoot) string {
+	// A shoot's tenants all have it in the same way.
+	for _, held := range tenancy.Marks(shoot) {
+		return string(held)
+	}
+	if _, released := shoot.Annotations[fleet.AnnotationReleased]; released {
+		return "Released"
+	}
+	return ""
+}
+
 func (o *Overview) addShoot(shoot *fleet.Shoot) {
 	verdict := state.Of(shoot)
 	o.Shoots = append(o.Shoots, Shoot{
 		Namespace: shoot.Namespace, Name: shoot.Name, Ready: verdict.State == state.Ready, Verdict: verdict,
-		KubernetesVersion: shoot.Status.KubernetesVersion, Labels: labels.Merge(nil, shoot.Labels),
+		KubernetesVersion: shoot.Status.KubernetesVersion, Labels: labels.Merge(nil, shoot.Labels), Tenancy: tenancyOf(shoot),
 	})
 	if verdict.State != state.Ready {
 		o.Problems = append(o.Problems, Problem{Shoot: client.ObjectKeyFromObject(shoot).String(), Verdict: verdict})

@@ -31,6 +31,8 @@ type Shoot struct {
 	state.Verdict
 	KubernetesVersion string            `json:"kubernetesVersion,omitempty"`
 	Labels            map[string]string `json:"labels"`
+	// Tenancy is absent unless tenants have the shoot, and then says how, or is Released once one has had it.
+	Tenancy string `json:"tenancy,omitempty"`
 }
 
 // Install is a ControllerRegistration with its ControllerDeployment.

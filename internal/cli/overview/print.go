@@ -23,7 +23,7 @@ func (o *Overview) Print(out io.Writer, namespace, noShoots string) {
 	} else {
 		rows := [][]string{{"SHOOT", "STATE", "KUBERNETES", "LABELS"}}
 		for _, s := range o.Shoots {
-			rows = append(rows, []string{short(s.Namespace + "/" + s.Name), string(s.State), s.KubernetesVersion, labels.FormatLabels(s.Labels)})
+			rows = append(rows, []string{short(s.Namespace + "/" + s.Name), s.stateText(), s.KubernetesVersion, labels.FormatLabels(s.Labels)})
 		}
 		display.Table(out, rows)
 	}
@@ -62,6 +62,13 @@ func (o *Overview) Print(out io.Writer, namespace, noShoots string) {
 	for _, p := range o.Problems {
 		display.Say(out, "  %s", p.describe(short(p.Shoot)))
 	}
+}
+
+func (s *Shoot) stateText() string {
+	if s.Tenancy == "" {
+		return string(s.State)
+	}
+	return fmt.Sprintf("%s (%s)", s.State, s.Tenancy)
 }
 
 // stateText adds what the state leaves out about the rollout.
