@@ -56,7 +56,7 @@ func troubled(t *testing.T) *objects {
 
 func TestJSONContract(t *testing.T) {
 	for want, from := range map[string]*objects{
-		`{ready: true, shoots: [], installs: [], problems: []}`: {},
+		`{ready: true, shoots: [], installs: [], services: [], problems: []}`: {},
 		`
 ready: false
 shoots:
@@ -76,6 +76,7 @@ installs:
   releases:
   - {shoot: default/eu, namespace: dns, name: dns, ready: false, state: Failed, reason: Hook, message: hook failed,
      wantedVersion: 2.0.0, runningVersion: 1.0.0, helmRevision: 4}
+services: []
 problems:
 - {shoot: default/us, state: Progressing, reason: Unreachable, message: "no \e[31mroute"}
 - {install: dns, shoot: default/eu, state: Failed, reason: Hook, message: hook failed, wantedVersion: 2.0.0, runningVersion: 1.0.0}
@@ -112,6 +113,18 @@ Not ready:
 `
 	if diff := cmp.Diff(want, out.String()); diff != "" {
 		t.Errorf("(-want +got):\n%s", diff)
+	}
+}
+
+func TestAFailingServiceIsAProblem(t *testing.T) {
+	from := troubled(t)
+	from.installations.Items[0].Spec.Source.Kind = "Crossplane"
+	var out strings.Builder
+	build(from).Print(&out, "default", "")
+	for _, part := range []string{"Crossplane/dns   eu      Failed    1.0.0", "Crossplane/dns on eu (wants 2.0.0, runs 1.0.0): Failed: hook failed"} {
+		if !strings.Contains(out.String(), part) {
+			t.Errorf("%q is missing from:\n%s", part, out.String())
+		}
 	}
 }
 
