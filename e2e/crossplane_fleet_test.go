@@ -226,7 +226,18 @@ func (f *crossplaneFleet) onboardingRestore(t *testing.T) {
 	b := f.b
 	f.edit(t, func(spec *services.ProviderConfigSpec) { spec.Providers[0].Versions[0].Availability = services.Offered })
 	f.Hub.Stop(t)
-	restoreObject(t, f.Onboarding, b.object, func() { b.object.Spec = crossplaneSpec("2.0.8", "provider-helm:v1.0.0") })
+	// The deletion of an earlier object of that name comes back first.
+	earlier := b.object.DeepCopy()
+	restoreObject(t, f.Onboarding, earlier, func() { earlier.Finalizers = []string{common.Finalizer} })
+	harness.Check(t, f.Onboarding.Delete(t.Context(), earlier))
+	f.Hub.Start(t)
+	f.Onboarding.AwaitGone(t, earlier)
+	harness.Check(t, sameAs("whether the instance is being deleted", b.instance(t).DeletionTimestamp != nil, false))
+
+	f.Hub.Stop(t)
+	b.object.ObjectMeta = metav1.ObjectMeta{Namespace: earlier.Namespace, Name: earlier.Name}
+	b.object.Spec = crossplaneSpec("2.0.8", "provider-helm:v1.0.0")
+	harness.Check(t, f.Onboarding.Create(t.Context(), b.object))
 	f.Hub.Start(t)
 	b.awaitMessage(t, "Restored", "Provider provider-helm v1.1.0 is kept")
 	b.order(t, "2.0.8", "provider-helm:v1.0.0", "function-patch-and-transform:v0.9.0")

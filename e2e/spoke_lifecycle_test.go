@@ -94,7 +94,7 @@ func TestSpokeLifecycle(t *testing.T) {
 		f.Apply(t, committed.Stdout)
 		f.AwaitNotReady(t, shoot, "AwaitingJoin")
 		spoke.Kill()
-		joined.Command = committed.Stderr[strings.Index(committed.Stderr, "helm upgrade"):]
+		_, joined.Command, _ = strings.Cut(committed.Stderr, "joins with:\n")
 		_, joined.Token, _ = strings.Cut(strings.TrimSpace(joined.Command), "joinToken=")
 		runJoinCommand(t, a.shoot, joined.Command)
 		spoke.Start(t)

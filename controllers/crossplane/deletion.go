@@ -20,7 +20,8 @@ func (h *handler) Finalize(ctx context.Context, object *services.Crossplane) rec
 	if err != nil {
 		return tenancy.Hide(ctx, err)
 	}
-	if p.instance == nil {
+	// A backup can bring back the deletion of an earlier object, which must not take a later one's Crossplane.
+	if p.instance == nil || p.instance.Spec.Seen.UID != string(object.UID) {
 		return reconciler.Proceed()
 	}
 	p.mirror()

@@ -35,7 +35,7 @@ func (p *pass) settlePackages(ctx context.Context, live []*packages.Package, up 
 			if apierrors.IsConflict(err) {
 				return err
 			} else if err != nil {
-				log.FromContext(ctx).Error(err, "A package could not be written", "package", assignment.Item.String())
+				log.FromContext(ctx).Error(err, "A package could not be written", "package", assignment.String())
 				found = finding{health: services.Progressing, running: p.lastRunning(assignment.Component), outcome: notWritten(assignment.Item, err)}
 			}
 			p.findings[assignment.Component] = found

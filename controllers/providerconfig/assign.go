@@ -83,7 +83,7 @@ func (p *pass) advance(members []xp.Member) xp.Progress {
 func (p *pass) edition() string {
 	var parts []string
 	for _, entry := range p.catalogue.Entries() {
-		parts = append(parts, entry.Item.String(), entry.Source, fmt.Sprint(xp.Needs(entry.Assignment)))
+		parts = append(parts, entry.String(), entry.Source, fmt.Sprint(xp.Needs(entry.Assignment)))
 	}
 	return names.Digest(parts...)[:12]
 }

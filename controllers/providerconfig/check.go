@@ -19,7 +19,7 @@ func (p *pass) fault(entry *xp.Entry, problem string) {
 	entry.Faulty = true
 	subject := entry.Component.String()
 	if entry.Kind == services.KindCrossplane {
-		subject = entry.Item.String()
+		subject = entry.String()
 	}
 	if text := reconciler.Shorten(subject + ": " + problem); !slices.Contains(p.problems, text) {
 		p.problems = append(p.problems, text)

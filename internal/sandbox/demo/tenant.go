@@ -23,9 +23,10 @@ import (
 )
 
 const (
-	// TenantNamespace is the demo's tenant, and Class what it may claim.
+	// TenantNamespace is the demo's tenant.
 	TenantNamespace = "team-a"
-	Class           = "dev"
+	// Class is what it may claim.
+	Class = "dev"
 
 	accountName   = "tenant"
 	tokenLifetime = 30 * 24 * time.Hour
