@@ -16,32 +16,45 @@ import (
 // repeated keys and merge keys mean what they mean to Helm in a values file.
 // Errors start with name and the line.
 func Documents(name string, data []byte) ([]json.RawMessage, error) {
-	text, err := Text(data)
+	located, err := Locate(data)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", name, err)
+	}
+	var docs []json.RawMessage
+	for _, doc := range located {
+		docs = append(docs, doc.JSON)
+	}
+	return docs, nil
+}
+
+// Locate is Documents for a caller that reports lines itself. An error that has one is a *LineError.
+func Locate(data []byte) ([]Document, error) {
+	text, err := Text(data)
+	if err != nil {
+		return nil, err
 	}
 	// Files joined with cat keep their byte order marks.
 	text = bytes.ReplaceAll(text, []byte("\n\ufeff"), []byte("\n"))
 
 	roots, err := parse(bytes.NewReader(text))
 	if err != nil {
-		return nil, fmt.Errorf("%s: %w", name, errorAt(faultyLine(text), cause(err)))
+		return nil, errorAt(faultyLine(text), cause(err))
 	}
-	var docs []json.RawMessage
+	var docs []Document
 	c := newConverter(len(text))
 	for _, root := range roots {
 		value, err := c.value(root)
 		if err != nil {
-			return nil, fmt.Errorf("%s: %w", name, err)
+			return nil, err
 		}
 		if value == nil {
 			continue
 		}
 		doc, err := json.Marshal(value)
 		if err != nil {
-			return nil, fmt.Errorf("%s: %w", name, errorAt(root.Line, cause(err)))
+			return nil, errorAt(root.Line, cause(err))
 		}
-		docs = append(docs, doc)
+		docs = append(docs, Document{JSON: doc, root: root})
 	}
 	return docs, nil
 }
@@ -88,5 +101,5 @@ func cause(err error) string {
 }
 
 func errorAt(line int, problem string) error {
-	return fmt.Errorf("line %d: %s", line, problem)
+	return &LineError{Line: line, Problem: problem}
 }
