@@ -29,8 +29,8 @@ lint:
 	GOLANGCI_LINT_CACHE="$${XDG_CACHE_HOME:-$$HOME/.cache}/trellis/lint$(CURDIR)" $(GOLANGCI_LINT) run
 
 generate:
-	$(TOOL) controller-gen object paths=./api/...
-	$(TOOL) controller-gen crd paths=./api/fleet/... paths=./api/install/... paths=./api/services/... output:crd:dir=internal/crds
+	$(TOOL) controller-gen object paths=./api/... paths=./internal/metal
+	$(TOOL) controller-gen crd paths=./api/fleet/... paths=./api/infrastructure/... paths=./api/install/... paths=./api/services/... output:crd:dir=internal/crds
 	$(TOOL) controller-gen crd paths=./api/extensions/... output:crd:dir=internal/crds/shoot
 	@mkdir -p bin
 	$(TOOL) controller-gen rbac:roleName=unset $(patsubst %,paths=./%/...,hub spoke controllers internal) output:rbac:stdout >bin/roles.yaml

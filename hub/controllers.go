@@ -35,7 +35,7 @@ const maxWorkers = 4096
 func withDefaultWorkers(configured map[string]int) (map[string]int, error) {
 	workers := map[string]int{
 		"registry": 64, "access": 64, "installer": 64, "extension": 32, "backupbucket": 32, "backupentry": 32,
-		"binding": 32, "crossplane": 32, "claim": 8,
+		"baremetal": 32, "binding": 32, "crossplane": 32, "claim": 8,
 		"deployment": 16, "demand": 8, "rollout": 4, "plan": 4,
 	}
 	for name, count := range configured {
@@ -82,8 +82,14 @@ func (m *managers) addControllers(ctx context.Context, config Config) error {
 	tenants := &onboarding{config: config, kinds: platform.GetScheme(), references: references, platform: tenancy.Platform{
 		Client: client.WithFieldOwner(platform.GetClient(), "trellis-onboarding"), Live: platform.GetAPIReader(), Cache: platform.GetCache(),
 	}}
+	parts := shared{config: config, references: references, charts: charts, resolver: resolver}
+	if config.enabled(featureClusterAPI) {
+		if err := m.addClusterAPI(parts); err != nil {
+			return err
+		}
+	}
 	if config.enabled(featureCrossplane) {
-		service, err := m.addCrossplane(shared{config: config, references: references, charts: charts, resolver: resolver})
+		service, err := m.addCrossplane(parts)
 		if err != nil {
 			return err
 		}

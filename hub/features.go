@@ -9,11 +9,12 @@ import (
 // The parts that are off until Config.Enable names them.
 const (
 	featureCrossplane        = "crossplane"
+	featureClusterAPI        = "cluster-api"
 	featureClusterProfiles   = "cluster-profiles"
 	featureProfilePublishing = "cluster-profile-publishing"
 )
 
-var features = []string{featureCrossplane, featureClusterProfiles, featureProfilePublishing}
+var features = []string{featureCrossplane, featureClusterAPI, featureClusterProfiles, featureProfilePublishing}
 
 func checkFeatures(enabled []string) error {
 	for _, name := range enabled {

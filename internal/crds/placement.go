@@ -21,7 +21,7 @@ var tenantFiles = []string{
 }
 
 // partOfGroup names the optional part that an API group comes with.
-var partOfGroup = map[string]string{"services.trellis.dev": "crossplane"}
+var partOfGroup = map[string]string{"services.trellis.dev": "crossplane", "infrastructure.trellis.dev": "cluster-api"}
 
 func (c Cluster) holds(file string, enabled []string) bool {
 	group, _, _ := strings.Cut(file, "_")

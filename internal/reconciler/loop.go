@@ -60,6 +60,11 @@ type abandoner[T Object] interface {
 	GivenUp(ctx context.Context, object T) bool
 }
 
+// A Handler implements pauser if something beside the annotation can pause its objects. While that is not known, no work is done.
+type pauser[T Object] interface {
+	PausedBy(ctx context.Context, object T) (cause string, known bool)
+}
+
 // Gate decides whether an object may be worked on now. If not, the gate sees
 // to it that the object is woken later. If so, the pass runs under the returned
 // context, which the gate may end, and leave is called after it.
@@ -123,8 +128,12 @@ func (l *loop[T]) work(ctx context.Context, key types.NamespacedName, object T) 
 	}
 
 	before := Clone(object)
-	if paused := IsPaused(object) && !l.givenUp(ctx, object); paused || isNotedPaused(object) {
-		stop := l.reportPause(object, paused)
+	cause, known := l.pauseOf(ctx, object)
+	if !known {
+		return l.nextPass(key, object, Silent()), nil
+	}
+	if cause != "" || isNotedPaused(object) {
+		stop := l.reportPause(object, cause)
 		if err := PatchStatus(ctx, l.controller.Client, before, object); err != nil || stop {
 			return 0, err
 		}
@@ -167,18 +176,33 @@ func (l *loop[T]) givenUp(ctx context.Context, object T) bool {
 	return ok && !object.GetDeletionTimestamp().IsZero() && handler.GivenUp(ctx, object)
 }
 
+// pauseOf says what pauses an object, and is empty if nothing does.
+func (l *loop[T]) pauseOf(ctx context.Context, object T) (cause string, known bool) {
+	if IsPaused(object) {
+		cause = Paused().Message
+	} else if handler, ok := l.handler.(pauser[T]); ok {
+		if cause, known = handler.PausedBy(ctx, object); !known {
+			return "", false
+		}
+	}
+	if cause != "" && l.givenUp(ctx, object) {
+		return "", true
+	}
+	return cause, true
+}
+
 // reportPause keeps the Paused condition, and reports whether work must stop.
-func (l *loop[T]) reportPause(object T, paused bool) bool {
-	if !paused {
+func (l *loop[T]) reportPause(object T, cause string) bool {
+	if cause == "" {
 		meta.RemoveStatusCondition(&object.CommonStatus().Conditions, common.ConditionPaused)
 		return false
 	}
-	SetCondition(object, common.ConditionPaused, metav1.ConditionTrue, Paused().Reason, Paused().Message)
+	SetCondition(object, common.ConditionPaused, metav1.ConditionTrue, Paused().Reason, cause)
 	if _, handles := l.handler.(pauseHandler); handles {
 		return false
 	}
 	if Current(object, common.ConditionReady) == nil {
-		summarize(object, Paused())
+		summarize(object, Waiting(Paused().Reason, "%s", cause))
 	}
 	return true
 }

@@ -1,0 +1,100 @@
+package baremetal
+
+import (
+	"cmp"
+	"context"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/trellis-hub/trellis/api/common"
+	infrastructure "github.com/trellis-hub/trellis/api/infrastructure/v1alpha1"
+	"github.com/trellis-hub/trellis/internal/metal"
+	"github.com/trellis-hub/trellis/internal/reconciler"
+)
+
+// labelMove makes clusterctl take a host, and the BMC Secret that it owns, along with its cluster.
+const labelMove = "clusterctl.cluster.x-k8s.io/move-hierarchy"
+
+// claim takes three conditional writes: the choice on the machine, the claim on the host, and then the machine again.
+// So no two machines get one host, and a hub that dies in between leaves no machine with two.
+func (p *pass) claim(ctx context.Context) reconciler.Outcome {
+	selector, err := metav1.LabelSelectorAsSelector(cmp.Or(p.object.Spec.HostSelector, &metav1.LabelSelector{}))
+	if err != nil {
+		return reconciler.Stalled("InvalidSelector", "spec.hostSelector: %v", err)
+	}
+	wish := metal.Wish{Machine: client.ObjectKeyFromObject(p.object), Selector: selector, FailureDomain: p.machine.Spec.FailureDomain}
+	if p.object.Spec.Host == nil {
+		if outcome := p.choose(ctx, wish); !outcome.IsDone() {
+			return outcome
+		}
+	}
+	if !p.holds(p.host) && (p.host == nil || wish.Objection(p.host) != "") {
+		if err := p.editSpec(ctx, func(spec *infrastructure.BareMetalMachineSpec) { spec.Host = nil }); err != nil {
+			return reconciler.Failed("PlatformError", err)
+		}
+		// The edit brings the next pass.
+		return reconciler.Silent()
+	}
+	if err := patch(ctx, p.Client, p.host, p.provision); err != nil {
+		return reconciler.Failed("HostRefused", err)
+	}
+	if err := p.editSpec(ctx, func(spec *infrastructure.BareMetalMachineSpec) { spec.Host.ClaimedAt = new(metav1.Now()) }); err != nil {
+		return reconciler.Failed("PlatformError", err)
+	}
+	return reconciler.Proceed()
+}
+
+func (p *pass) cachedHosts(ctx context.Context) ([]metal.BareMetalHost, error) {
+	cache, err := p.Hosts.Client()
+	if err != nil {
+		return nil, err
+	}
+	hosts := &metal.BareMetalHostList{}
+	err = cache.List(ctx, hosts, client.InNamespace(p.object.Namespace), client.UnsafeDisableDeepCopy)
+	return hosts.Items, err
+}
+
+func (p *pass) choose(ctx context.Context, wish metal.Wish) reconciler.Outcome {
+	hosts, err := p.cachedHosts(ctx)
+	if err != nil {
+		return unreadable(metal3, err)
+	}
+	others, wanted := &infrastructure.BareMetalMachineList{}, map[string]bool{}
+	if err := p.Client.List(ctx, others, client.InNamespace(p.object.Namespace), client.UnsafeDisableDeepCopy); err != nil {
+		return reconciler.Failed("PlatformError", err)
+	}
+	for i := range others.Items {
+		if choice := others.Items[i].Spec.Host; choice != nil && choice.ClaimedAt == nil && others.Items[i].Name != p.object.Name {
+			wanted[choice.Name] = true
+		}
+	}
+	name, census := wish.Choose(hosts, wanted)
+	if name == "" {
+		return reconciler.Waiting("NoHost", "no BareMetalHost in this namespace fits: %s", census)
+	}
+	err = p.editSpec(ctx, func(spec *infrastructure.BareMetalMachineSpec) {
+		spec.Host = &infrastructure.HostChoice{Reference: common.Reference{Name: name}}
+	})
+	if err == nil {
+		err = p.readHost(ctx)
+	}
+	if err != nil {
+		return reconciler.Failed("PlatformError", err)
+	}
+	return reconciler.Proceed()
+}
+
+// provision leaves an image that is there, as on a host whose machine comes from an older backup.
+func (p *pass) provision() {
+	host := p.host
+	host.Spec.ConsumerRef = metal.ConsumerRef(client.ObjectKeyFromObject(p.object))
+	metav1.SetMetaDataLabel(&host.ObjectMeta, clusterv1.ClusterNameLabel, p.cluster.Name)
+	metav1.SetMetaDataLabel(&host.ObjectMeta, labelMove, "")
+	if host.Spec.Image == nil {
+		host.Spec.Image, host.Spec.Online = new(p.object.Spec.Image), true
+		host.Spec.UserData = &corev1.SecretReference{Namespace: host.Namespace, Name: *p.machine.Spec.Bootstrap.DataSecretName}
+	}
+}

@@ -1,0 +1,78 @@
+package baremetal
+
+import (
+	"cmp"
+	"context"
+	"errors"
+
+	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	fleet "github.com/trellis-hub/trellis/api/fleet/v1alpha1"
+	infrastructure "github.com/trellis-hub/trellis/api/infrastructure/v1alpha1"
+	"github.com/trellis-hub/trellis/internal/metal"
+	"github.com/trellis-hub/trellis/internal/optionalkind"
+	"github.com/trellis-hub/trellis/internal/reconciler"
+)
+
+// Finalize waits for nothing of Cluster API's but its pause, so it works from every phase.
+func (h *machines) Finalize(ctx context.Context, object *infrastructure.BareMetalMachine) reconciler.Outcome {
+	if h.GivenUp(ctx, object) {
+		return reconciler.Proceed()
+	}
+	p, err := h.begin(ctx, object)
+	if err != nil && !errors.Is(err, optionalkind.ErrNotServed) {
+		return unreadable(clusterAPI, err)
+	}
+	hosts, err := p.cachedHosts(ctx)
+	switch {
+	case errors.Is(err, optionalkind.ErrNotServed) && object.Spec.Host == nil:
+		return reconciler.Proceed()
+	case err == nil:
+		err = p.readHost(ctx)
+	}
+	if err != nil {
+		return unreadable(metal3, err)
+	}
+	// A machine from an older backup may not record the host that names it.
+	for i := 0; i < len(hosts) && !p.holds(p.host); i++ {
+		if p.holds(&hosts[i]) && (p.host == nil || hosts[i].Name != p.host.Name) {
+			p.host = hosts[i].DeepCopy()
+		}
+	}
+	if outcome := p.heedPause(ctx); !outcome.IsDone() || !p.holds(p.host) {
+		return outcome
+	}
+	return p.release(ctx)
+}
+
+// release keeps the host claimed until it is blank, so that nobody gets one that still runs this cluster's Node.
+func (p *pass) release(ctx context.Context) reconciler.Outcome {
+	host := p.host
+	err := patch(ctx, p.Client, host, func() {
+		host.Spec.Image, host.Spec.CustomDeploy, host.Spec.UserData, host.Spec.Online = nil, nil, nil, host.Spec.DisablePowerOff
+	})
+	if err != nil {
+		return reconciler.Failed("HostRefused", err)
+	}
+	if p.object.Status.HostState = host.Status.Provisioning.State; !host.IsBlank() {
+		return reconciler.Waiting("Deprovisioning", "waiting for host %s, which is %s%s; if it is dead, annotate this with %s=true, which leaves it claimed",
+			host.Name, cmp.Or(host.Status.Provisioning.State, "not registered"), faultOf(host), fleet.AnnotationAbandon)
+	}
+	err = patch(ctx, p.Client, host, func() {
+		host.Spec.ConsumerRef = nil
+		delete(host.Labels, clusterv1.ClusterNameLabel)
+		delete(host.Labels, labelMove)
+	})
+	if client.IgnoreNotFound(err) != nil {
+		return reconciler.Failed("HostRefused", err)
+	}
+	return reconciler.Proceed()
+}
+
+func faultOf(host *metal.BareMetalHost) string {
+	if host.Status.ErrorMessage == "" {
+		return ""
+	}
+	return " (" + host.Status.ErrorMessage + ")"
+}

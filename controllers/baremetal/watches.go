@@ -1,0 +1,56 @@
+package baremetal
+
+import (
+	"context"
+
+	"k8s.io/apimachinery/pkg/types"
+	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	infrastructure "github.com/trellis-hub/trellis/api/infrastructure/v1alpha1"
+	"github.com/trellis-hub/trellis/internal/index"
+	"github.com/trellis-hub/trellis/internal/reconciler"
+)
+
+func (h *machines) watch() {
+	ctx := context.Background()
+	h.Watch(&infrastructure.BareMetalMachine{}, reconciler.Itself, ownersChanged)
+	// A machine that gives up its intent leaves that host to the others.
+	h.Watch(&infrastructure.BareMetalMachine{}, func(ctx context.Context, changed client.Object) []types.NamespacedName {
+		return h.where(ctx, changed.GetNamespace(), func(m *infrastructure.BareMetalMachine) bool { return m.Spec.Host == nil })
+	}, reconciler.Changed(func(before, after *infrastructure.BareMetalMachine) bool {
+		return before.Spec.Host != nil && after.Spec.Host == nil
+	}))
+	h.Watch(&infrastructure.BareMetalCluster{}, func(ctx context.Context, cluster client.Object) []types.NamespacedName {
+		return h.ofCluster(ctx, types.NamespacedName{Namespace: cluster.GetNamespace(), Name: ownerOf(cluster, clusterv1.ClusterKind)})
+	}, reconciler.IntentOrReadyChanged)
+	h.Clusters.OnObject(func(cluster types.NamespacedName) { h.Wake(h.ofCluster(ctx, cluster)...) })
+	h.Machines.OnObject(func(machine types.NamespacedName) {
+		h.Wake(h.where(ctx, machine.Namespace, func(m *infrastructure.BareMetalMachine) bool { return ownerOf(m, kindMachine) == machine.Name })...)
+	})
+	// Any change of a host can free it, or change the counts that a waiting machine shows.
+	h.Hosts.OnObject(func(host types.NamespacedName) {
+		h.Wake(h.where(ctx, host.Namespace, func(m *infrastructure.BareMetalMachine) bool {
+			return m.Spec.Host == nil || m.Spec.Host.Name == host.Name
+		})...)
+	})
+	all := func() { h.Wake(index.Keys(ctx, h.Client, &infrastructure.BareMetalMachineList{})...) }
+	h.Clusters.OnState(all)
+	h.Machines.OnState(all)
+	h.Hosts.OnState(all)
+}
+
+func (h *machines) ofCluster(ctx context.Context, cluster types.NamespacedName) []types.NamespacedName {
+	return h.where(ctx, cluster.Namespace, func(m *infrastructure.BareMetalMachine) bool {
+		return m.Labels[clusterv1.ClusterNameLabel] == cluster.Name
+	})
+}
+
+func (h *machines) where(ctx context.Context, namespace string, matches func(*infrastructure.BareMetalMachine) bool) []types.NamespacedName {
+	return index.Map(ctx, h.Client, &infrastructure.BareMetalMachineList{}, func(ctx context.Context, object client.Object) []types.NamespacedName {
+		if machine, ok := object.(*infrastructure.BareMetalMachine); ok && matches(machine) {
+			return reconciler.Itself(ctx, machine)
+		}
+		return nil
+	}, client.InNamespace(namespace))
+}

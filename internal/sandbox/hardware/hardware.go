@@ -1,0 +1,109 @@
+// Package hardware stands in for Metal3's operator and its servers. Hosts walk its states, and nothing boots.
+package hardware
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"hash/crc32"
+
+	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/trellis-hub/trellis/internal/metal"
+	"github.com/trellis-hub/trellis/internal/mirror"
+	"github.com/trellis-hub/trellis/internal/sandbox/workloads"
+)
+
+// FailAnnotation on a host makes its next provisioning fail, with the value as the message, for as long as it is there.
+const FailAnnotation = "sandbox.trellis.dev/fail"
+
+// CRD returns a definition of BareMetalHost that validates nothing.
+func CRD() *apiextensionsv1.CustomResourceDefinition {
+	return &apiextensionsv1.CustomResourceDefinition{
+		ObjectMeta: metav1.ObjectMeta{Name: "baremetalhosts." + metal.GroupVersion.Group},
+		Spec: apiextensionsv1.CustomResourceDefinitionSpec{
+			Group: metal.GroupVersion.Group, Scope: apiextensionsv1.NamespaceScoped,
+			Names: apiextensionsv1.CustomResourceDefinitionNames{Kind: "BareMetalHost", Plural: "baremetalhosts", ShortNames: []string{"bmh"}},
+			Versions: []apiextensionsv1.CustomResourceDefinitionVersion{{
+				Name: metal.GroupVersion.Version, Served: true, Storage: true,
+				Schema:       &apiextensionsv1.CustomResourceValidation{OpenAPIV3Schema: &apiextensionsv1.JSONSchemaProps{Type: "object", XPreserveUnknownFields: new(true)}},
+				Subresources: &apiextensionsv1.CustomResourceSubresources{Status: &apiextensionsv1.CustomResourceSubresourceStatus{}},
+			}},
+		},
+	}
+}
+
+// Run moves every host on, one state at a time, until ctx ends or a write fails.
+func Run(ctx context.Context, c client.WithWatch) error {
+	m := mirror.New(c)
+	hosts := mirror.Add(m, &metal.BareMetalHost{}, &metal.BareMetalHostList{})
+	err := m.Until(ctx, func() (bool, error) {
+		for _, host := range hosts.List() {
+			// A conflict means that a change is on its way, which brings the next round.
+			if err := advance(ctx, c, host); err != nil && !apierrors.IsConflict(err) && !apierrors.IsNotFound(err) {
+				return false, fmt.Errorf("host %s: %w", host.Name, err)
+			}
+		}
+		return false, nil
+	})
+	if ctx.Err() != nil {
+		return nil
+	}
+	return err
+}
+
+// next returns a host's next state, and its error there.
+func next(host *metal.BareMetalHost) (state, fault string) {
+	wanted := host.Spec.Image != nil
+	switch state = host.Status.Provisioning.State; {
+	case state == "":
+		return "registering", ""
+	case state == "registering":
+		return metal.StateInspecting, ""
+	case state == metal.StateInspecting:
+		return metal.StatePreparing, ""
+	case state == metal.StatePreparing, state == metal.StateDeprovisioning:
+		return metal.StateAvailable, ""
+	case state == metal.StateAvailable && wanted && host.Spec.Online:
+		return metal.StateProvisioning, ""
+	case state != metal.StateAvailable && !wanted:
+		return metal.StateDeprovisioning, ""
+	case state == metal.StateProvisioning && host.Annotations[FailAnnotation] != "":
+		return state, host.Annotations[FailAnnotation]
+	case state == metal.StateProvisioning:
+		return metal.StateProvisioned, ""
+	}
+	return state, ""
+}
+
+func advance(ctx context.Context, c client.Client, host *metal.BareMetalHost) error {
+	if metav1.HasAnnotation(host.ObjectMeta, metal.AnnotationPaused) || host.Annotations[workloads.HoldAnnotation] == "true" {
+		return nil
+	}
+	status := host.Annotations[metal.AnnotationStatus]
+	if host.Status.Provisioning.State != "" || status == "" {
+		state, fault := next(host)
+		if state == host.Status.Provisioning.State && fault == host.Status.ErrorMessage && host.Status.PoweredOn == host.Spec.Online {
+			return nil
+		}
+		status = statusOf(host, state, fault)
+	}
+	patch := fmt.Appendf(nil, `{"metadata": {"resourceVersion": %q}, "status": %s}`, host.ResourceVersion, status)
+	return c.Status().Patch(ctx, host.DeepCopy(), client.RawPatch(types.MergePatchType, patch))
+}
+
+// statusOf has the fields that Metal3's CRD requires, which the provider's view lacks.
+func statusOf(host *metal.BareMetalHost, state, fault string) string {
+	message, _ := json.Marshal(fault) // Strings always marshal.
+	health := `"operationalStatus": "OK", "errorCount": 0, "errorType": null`
+	if fault != "" {
+		health = `"operationalStatus": "error", "errorCount": 1, "errorType": "provisioning error"`
+	}
+	address := crc32.ChecksumIEEE([]byte(host.Name))
+	return fmt.Sprintf(`{%s, "errorMessage": %s, "poweredOn": %t, "provisioning": {"ID": %q, "state": %q}, "hardware": {"hostname": %q, "nics": [{"ip": "2001:db8::%x:%x"}]}}`,
+		health, message, host.Spec.Online, host.Name, state, host.Name, address>>16, address&0xffff)
+}
