@@ -66,7 +66,9 @@ func TestInit(t *testing.T) {
 			t.Error("the administrator's credentials were stored")
 		}
 		awaitRights(t, cluster, onboarding.Username, true, "watch namespaces")
-		awaitRights(t, cluster, onboarding.Username, false, "create namespaces", "get secrets default", "create pods default", "create rolebindings.rbac.authorization.k8s.io default")
+		// Kubeconfigs go to any tenant's namespace, and RBAC cannot select Secrets by label.
+		awaitRights(t, cluster, onboarding.Username, true, "get secrets default")
+		awaitRights(t, cluster, onboarding.Username, false, "create namespaces", "get configmaps default", "create serviceaccounts/token default", "create pods default", "create rolebindings.rbac.authorization.k8s.io default")
 		checkTenantRole(t, cluster)
 	})
 	harness.Step(t, "a second run writes nothing", func(t *testing.T) {

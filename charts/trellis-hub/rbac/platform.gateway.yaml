@@ -1,10 +1,18 @@
 # Generated from +kubebuilder:rbac markers by `make generate`. DO NOT EDIT.
 cluster:
 - apiGroups:
+  - ""
+  resources:
+  - namespaces
+  verbs:
+  - create
+- apiGroups:
   - fleet.trellis.dev
   resources:
   - shoots
   verbs:
+  - create
+  - delete
   - get
   - patch
 namespaces:

@@ -13,7 +13,6 @@ cluster:
   resources:
   - namespaces
   verbs:
-  - create
   - get
 - apiGroups:
   - ""
@@ -60,18 +59,8 @@ cluster:
   - fleet.trellis.dev
   resources:
   - shootclasses
-  verbs:
-  - get
-  - list
-  - patch
-  - watch
-- apiGroups:
-  - fleet.trellis.dev
-  resources:
   - shoots
   verbs:
-  - create
-  - delete
   - get
   - list
   - patch
