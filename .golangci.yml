@@ -16,6 +16,9 @@ linters:
   enable: [bodyclose, copyloopvar, depguard, errorlint, gocritic, misspell, nolintlint, revive, unconvert]
   exclusions:
     presets: [std-error-handling]
+    rules:
+      # Reading manifests of the deprecated version is the library's purpose.
+      - {path: ^capiyaml/, linters: [staticcheck], text: 'SA1019: "sigs.k8s.io/cluster-api/api/.*/v1beta1" is deprecated'}
   settings:
     # Imports run one way: cmd, internal/cli, hub and spoke, controllers, libraries, api.
     depguard:

@@ -54,6 +54,9 @@ func (p Problem) Error() string {
 	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), ": ")
 }
 
+// String is Error, and not the position's.
+func (p Problem) String() string { return p.Error() }
+
 // Problems is an error with one line for each fault.
 type Problems []Problem
 
