@@ -213,3 +213,16 @@ func FuzzParse(f *testing.F) {
 		}
 	})
 }
+
+func TestAMisspeltKindIsNoUnknownOne(t *testing.T) {
+	parser := capiyaml.NewParser()
+	if err := capiyaml.RegisterControlPlaneMappings(parser); err != nil {
+		t.Fatal(err)
+	}
+	for kind, reported := range map[string]bool{"CLUSTER": true, "Cluster.": true, "Ｃｌｕｓｔｅｒ": true, "Cluster": false, "MachineHealthCheck": false} {
+		_, err := parser.Read(capiyaml.Source{Name: "f", Data: []byte("apiVersion: cluster.x-k8s.io/v1beta2\nkind: " + kind + "\nmetadata: {name: a}\n")})
+		if (err != nil) != reported || reported && err.Error() != "f:2: "+kind+" a: kind: the kind is spelt Cluster" {
+			t.Errorf("%s: %v", kind, err)
+		}
+	}
+}

@@ -6,7 +6,10 @@ import (
 	"fmt"
 	"reflect"
 	"slices"
+	"strings"
+	"unicode"
 
+	"golang.org/x/text/unicode/norm"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 )
@@ -53,6 +56,21 @@ func (p *Parser) RegisterMappings(mappings ...AnyMapping) error {
 		}
 	}
 	return nil
+}
+
+// misspelt returns the mapped kind that one differs from only in case, width or punctuation, or "".
+// Such an object would pass for one of an unknown kind, and be left out in silence.
+func (p *Parser) misspelt(kind schema.GroupKind) (meant string) {
+	letters := strings.TrimFunc(norm.NFKC.String(kind.Kind), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
+	for mapped := range p.mappings {
+		if mapped.GroupKind() == kind {
+			return ""
+		}
+		if mapped.Group == kind.Group && strings.EqualFold(mapped.Kind, letters) {
+			meant = max(meant, mapped.Kind)
+		}
+	}
+	return meant
 }
 
 // Read returns the objects of all sources. With an error, which is Problems, it returns what it

@@ -130,6 +130,9 @@ func (r *reading) decode(d *Document, kind schema.GroupVersionKind) (err error) 
 		if _, known := r.mappings[kind.GroupKind().WithVersion("v1beta2")]; known && (kind.Group == coreGroup || kind.Group == controlPlaneGroup || kind.Group == bootstrapGroup) {
 			r.report(d, ReasonInvalid, "Cluster API serves this kind as v1beta1 and v1beta2", "apiVersion")
 		}
+		if meant := r.misspelt(kind.GroupKind()); meant != "" {
+			r.report(d, ReasonInvalid, "the kind is spelt "+meant, "kind")
+		}
 		return nil
 	}
 	d.Object = empty()
