@@ -1,18 +1,24 @@
 package hub
 
 import (
+	"context"
 	"errors"
 
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/trellis-hub/trellis/controllers/baremetal"
+	"github.com/trellis-hub/trellis/controllers/clusterapi"
+	"github.com/trellis-hub/trellis/controllers/shoot"
 	"github.com/trellis-hub/trellis/internal/metal"
 	"github.com/trellis-hub/trellis/internal/optionalkind"
 )
 
-// addClusterAPI adds the bare-metal provider, which waits for Cluster API's and Metal3's CRDs.
-func (m *managers) addClusterAPI(hub shared) error {
+// addClusterAPI adds discovery and the bare-metal provider, and returns the connection type, or nil if the part is off.
+func (m *managers) addClusterAPI(ctx context.Context, hub shared) (shoot.Source, error) {
+	if !hub.config.enabled(featureClusterAPI) {
+		return nil, nil
+	}
 	platform := m.shoot.GetLocalManager()
 	var errs []error
 	watch := func(kind client.Object) *optionalkind.Watch {
@@ -28,7 +34,8 @@ func (m *managers) addClusterAPI(hub shared) error {
 		Nodes: baremetal.NodesByKubeconfig(hub.references), Workers: hub.config.Workers["baremetal"],
 	}
 	if err := errors.Join(errs...); err != nil {
-		return err
+		return nil, err
 	}
-	return baremetal.Setup(m.fleet, options)
+	source, err := clusterapi.Setup(ctx, m.fleet, clusterapi.Options{Clusters: options.Clusters, Referenced: hub.references})
+	return source, errors.Join(err, baremetal.Setup(m.fleet, options))
 }

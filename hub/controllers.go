@@ -83,10 +83,9 @@ func (m *managers) addControllers(ctx context.Context, config Config) error {
 		Client: client.WithFieldOwner(platform.GetClient(), "trellis-onboarding"), Live: platform.GetAPIReader(), Cache: platform.GetCache(),
 	}}
 	parts := shared{config: config, references: references, charts: charts, resolver: resolver}
-	if config.enabled(featureClusterAPI) {
-		if err := m.addClusterAPI(parts); err != nil {
-			return err
-		}
+	clusterAPI, err := m.addClusterAPI(ctx, parts)
+	if err != nil {
+		return err
 	}
 	if config.enabled(featureCrossplane) {
 		service, err := m.addCrossplane(parts)
@@ -98,7 +97,7 @@ func (m *managers) addControllers(ctx context.Context, config Config) error {
 
 	return errors.Join(
 		shoot.Setup(m.shoot, shoot.Options{
-			Registry: m.registry, Referenced: references, Spokes: spokes, ClusterProfiles: profiles,
+			Registry: m.registry, Referenced: references, Spokes: spokes, ClusterAPI: clusterAPI, ClusterProfiles: profiles,
 			AllowedExecCommands: config.AllowedExecCommands, Workers: workers["registry"],
 		}),
 		accessrequest.Setup(m.shoot, accessrequest.Options{Registry: m.registry, Referenced: references, Workers: workers["access"]}),

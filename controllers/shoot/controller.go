@@ -23,8 +23,8 @@ import (
 type Options struct {
 	Registry   *registry.Registry
 	Referenced *referenced.Reader
-	// Spokes and ClusterProfiles are nil if they are off.
-	Spokes, ClusterProfiles Source
+	// Spokes, ClusterAPI and ClusterProfiles are nil if they are off.
+	Spokes, ClusterAPI, ClusterProfiles Source
 	// AllowedExecCommands are the credential plugins that a stored kubeconfig may run.
 	AllowedExecCommands []string
 	Workers             int
@@ -45,7 +45,7 @@ func Setup(manager mcmanager.Manager, options Options) error {
 		return client.ObjectKeyFromObject(shoot)
 	}))
 	options.Registry.OnObservation(func(shoot types.NamespacedName) { c.Wake(shoot) })
-	for _, source := range []Source{options.Spokes, options.ClusterProfiles} {
+	for _, source := range []Source{options.Spokes, options.ClusterAPI, options.ClusterProfiles} {
 		if source != nil {
 			source.OnChange(func(shoot types.NamespacedName) { c.Wake(shoot) })
 		}

@@ -36,6 +36,8 @@ func (h *handler) endpoint(ctx context.Context, shoot *fleet.Shoot) (registry.En
 		return h.direct(ctx, shoot)
 	case connection.Spoke != nil:
 		return from(h.Spokes, "--gateway-addr and --gateway-url")
+	case connection.ClusterAPI != nil:
+		return from(h.ClusterAPI, "--enable cluster-api")
 	case connection.ClusterProfile != nil:
 		return from(h.ClusterProfiles, "--enable cluster-profiles")
 	}

@@ -14,18 +14,15 @@ import (
 	"github.com/trellis-hub/trellis/api/common"
 	fleet "github.com/trellis-hub/trellis/api/fleet/v1alpha1"
 	"github.com/trellis-hub/trellis/internal/index"
+	"github.com/trellis-hub/trellis/internal/pershoot"
 	"github.com/trellis-hub/trellis/internal/reconciler"
 )
-
-const reasonDuplicate = "DuplicateCluster"
 
 // acceptIdentity proceeds if the shoot may stand for the cluster that its endpoint leads to.
 func (h *handler) acceptIdentity(ctx context.Context, shoot *fleet.Shoot, found string) reconciler.Outcome {
 	key := client.ObjectKeyFromObject(shoot)
 	if accepted := shoot.AcceptedClusterID(); accepted != "" && accepted != found {
-		return reconciler.Stalled("ClusterChanged",
-			"the endpoint leads to cluster %s, not %s, so all work is stopped. To accept that: kubectl annotate --overwrite -n %s shoots.%s %s %s=%s",
-			found, accepted, shoot.Namespace, fleet.GroupVersion.Group, shoot.Name, fleet.AnnotationClusterID, found)
+		return pershoot.ClusterChanged(shoot, found)
 	}
 
 	holder, claimed := h.Registry.Holder(found)
@@ -39,7 +36,7 @@ func (h *handler) acceptIdentity(ctx context.Context, shoot *fleet.Shoot, found 
 		}
 	}
 	if holder != key {
-		return reconciler.Stalled(reasonDuplicate, "cluster %s is already registered as Shoot %s; delete one of the two", found, holder)
+		return pershoot.Duplicate(found, holder)
 	}
 	if err := reconciler.Annotate(ctx, h.Client, shoot, fleet.AnnotationClusterID, found); err != nil {
 		return reconciler.Failed("PlatformError", err)
@@ -85,7 +82,7 @@ func (h *handler) duplicates(ctx context.Context, _ client.Object) []types.Names
 	}
 	var keys []types.NamespacedName
 	for i := range shoots.Items {
-		if ready := reconciler.Current(&shoots.Items[i], common.ConditionReady); ready != nil && ready.Reason == reasonDuplicate {
+		if ready := reconciler.Current(&shoots.Items[i], common.ConditionReady); ready != nil && ready.Reason == pershoot.ReasonDuplicate {
 			keys = append(keys, client.ObjectKeyFromObject(&shoots.Items[i]))
 		}
 	}

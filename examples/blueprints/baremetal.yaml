@@ -1,7 +1,7 @@
 # A cluster on Metal3's hosts, which are in its namespace. See docs/baremetal.md.
 apiVersion: cluster.x-k8s.io/v1beta2
 kind: Cluster
-metadata: {name: "${CLUSTER_NAME}"}
+metadata: {name: "${CLUSTER_NAME}", labels: {trellis.dev/register: "true"}}
 spec:
   infrastructureRef: {apiGroup: infrastructure.trellis.dev, kind: BareMetalCluster, name: "${CLUSTER_NAME}"}
   controlPlaneRef: {apiGroup: controlplane.cluster.x-k8s.io, kind: KubeadmControlPlane, name: "${CLUSTER_NAME}"}

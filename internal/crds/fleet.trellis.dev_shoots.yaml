@@ -63,6 +63,28 @@ spec:
                 maxProperties: 1
                 minProperties: 1
                 properties:
+                  clusterAPI:
+                    description: clusterAPI connects directly to a cluster that Cluster
+                      API manages on the platform.
+                    properties:
+                      clusterRef:
+                        description: clusterRef names a Cluster in the Shoot's namespace.
+                        properties:
+                          name:
+                            description: name of the object.
+                            maxLength: 253
+                            minLength: 1
+                            pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                            type: string
+                        required:
+                        - name
+                        type: object
+                        x-kubernetes-validations:
+                        - message: 'clusterRef cannot change: make another Shoot'
+                          rule: self == oldSelf
+                    required:
+                    - clusterRef
+                    type: object
                   clusterProfile:
                     description: clusterProfile connects as a SIG-Multicluster ClusterProfile
                       says.

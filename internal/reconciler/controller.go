@@ -121,6 +121,15 @@ func (c *Controller) Wake(keys ...types.NamespacedName) {
 	}
 }
 
+// WakeAtStart gives a first pass to objects that no watch of the controller's reports.
+func (c *Controller) WakeAtStart(keys func(context.Context) []types.NamespacedName) {
+	c.sources = append(c.sources, source.TypedFunc[mcreconcile.Request](func(ctx context.Context, _ Queue) error {
+		<-c.started
+		c.Wake(keys(ctx)...)
+		return nil
+	}))
+}
+
 // Register adds the controller to its manager.
 func (c *Controller) Register(workers int) error {
 	logger := c.manager.GetLogger().WithValues("controller", c.name)

@@ -27,7 +27,7 @@ func (r *registration) check(ctx context.Context) error {
 	if err != nil {
 		return fmt.Errorf("listing Shoots: %w", err)
 	}
-	if r.clusterID, err = identify(ctx, r.From.Config); err != nil {
+	if r.clusterID, err = rootaccount.Identify(ctx, r.From.Config); err != nil {
 		return r.inCluster(err)
 	}
 	if err := r.checkIdentity(shoots); err != nil {

@@ -4,16 +4,12 @@ import (
 	"context"
 	"fmt"
 	"os"
-	"time"
 
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	corev1client "k8s.io/client-go/kubernetes/typed/core/v1"
-	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/clientcmd"
 	clientcmdapi "k8s.io/client-go/tools/clientcmd/api"
-)
 
-const defaultTimeout = 30 * time.Second
+	"github.com/trellis-hub/trellis/internal/rootaccount"
+)
 
 // prove returns the kubeconfig to store, once it alone has led to the same cluster.
 func (r *registration) prove(ctx context.Context, token string) ([]byte, error) {
@@ -26,7 +22,7 @@ func (r *registration) prove(ctx context.Context, token string) ([]byte, error) 
 		return nil, r.inCluster(err)
 	}
 	config.Timeout = r.From.Config.Timeout
-	id, err := identify(ctx, config)
+	id, err := rootaccount.Identify(ctx, config)
 	if err != nil {
 		return nil, r.inCluster(fmt.Errorf("trying the hub's new token: %w", err))
 	}
@@ -57,21 +53,4 @@ func selfContained(name string, from *clientcmdapi.Cluster, token string) ([]byt
 		Contexts:       map[string]*clientcmdapi.Context{name: {Cluster: name, AuthInfo: name}},
 		CurrentContext: name,
 	})
-}
-
-// identify returns a cluster's identity: the UID of kube-system.
-func identify(ctx context.Context, config *rest.Config) (string, error) {
-	config = rest.CopyConfig(config)
-	if config.Timeout == 0 {
-		config.Timeout = defaultTimeout
-	}
-	core, err := corev1client.NewForConfig(config)
-	if err != nil {
-		return "", err
-	}
-	namespace, err := core.Namespaces().Get(ctx, metav1.NamespaceSystem, metav1.GetOptions{})
-	if err != nil {
-		return "", fmt.Errorf("reading the namespace kube-system: %w", err)
-	}
-	return string(namespace.UID), nil
 }

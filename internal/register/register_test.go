@@ -74,7 +74,7 @@ func identityOf(t *testing.T, kubeconfig []byte) string {
 	t.Helper()
 	config, err := clientcmd.RESTConfigFromKubeConfig(kubeconfig)
 	check(t, err)
-	id, err := identify(t.Context(), config)
+	id, err := rootaccount.Identify(t.Context(), config)
 	check(t, err)
 	return id
 }

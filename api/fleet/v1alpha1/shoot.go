@@ -136,6 +136,10 @@ type Connection struct {
 	// +optional
 	Spoke *SpokeConnection `json:"spoke,omitempty"`
 
+	// clusterAPI connects directly to a cluster that Cluster API manages on the platform.
+	// +optional
+	ClusterAPI *ClusterAPIConnection `json:"clusterAPI,omitempty"`
+
 	// clusterProfile connects as a SIG-Multicluster ClusterProfile says.
 	// +optional
 	ClusterProfile *ClusterProfileConnection `json:"clusterProfile,omitempty"`

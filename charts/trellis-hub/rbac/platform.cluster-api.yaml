@@ -1,6 +1,12 @@
 # Generated from +kubebuilder:rbac markers by `make generate`. DO NOT EDIT.
 cluster:
 - apiGroups:
+  - ""
+  resources:
+  - secrets
+  verbs:
+  - create
+- apiGroups:
   - cluster.x-k8s.io
   resources:
   - clusters
@@ -8,6 +14,14 @@ cluster:
   verbs:
   - list
   - watch
+- apiGroups:
+  - fleet.trellis.dev
+  resources:
+  - shoots
+  verbs:
+  - create
+  - delete
+  - patch
 - apiGroups:
   - infrastructure.trellis.dev
   resources:
