@@ -2,7 +2,7 @@ package v1alpha1
 
 import "github.com/trellis-hub/trellis/api/common"
 
-// LabelRegister, with the value true on a Cluster API Cluster, makes the hub keep a Shoot of the same name beside it.
+// LabelRegister set to true on a Cluster API Cluster makes the hub keep a Shoot of the same name beside it.
 const LabelRegister = "trellis.dev/register"
 
 // ClusterAPIConnection reaches a cluster that Cluster API manages. The hub uses
