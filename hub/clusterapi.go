@@ -8,13 +8,14 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/trellis-hub/trellis/controllers/baremetal"
+	"github.com/trellis-hub/trellis/controllers/blueprintinstance"
 	"github.com/trellis-hub/trellis/controllers/clusterapi"
 	"github.com/trellis-hub/trellis/controllers/shoot"
 	"github.com/trellis-hub/trellis/internal/metal"
 	"github.com/trellis-hub/trellis/internal/optionalkind"
 )
 
-// addClusterAPI adds discovery and the bare-metal provider, and returns the connection type, or nil if the part is off.
+// addClusterAPI adds blueprints, discovery and the bare-metal provider, and returns the connection type, or nil if the part is off.
 func (m *managers) addClusterAPI(ctx context.Context, hub shared) (shoot.Source, error) {
 	if !hub.config.enabled(featureClusterAPI) {
 		return nil, nil
@@ -37,5 +38,7 @@ func (m *managers) addClusterAPI(ctx context.Context, hub shared) (shoot.Source,
 		return nil, err
 	}
 	source, err := clusterapi.Setup(ctx, m.fleet, clusterapi.Options{Clusters: options.Clusters, Referenced: hub.references})
-	return source, errors.Join(err, baremetal.Setup(m.fleet, options))
+	return source, errors.Join(err, baremetal.Setup(ctx, m.fleet, options), blueprintinstance.Setup(m.fleet, blueprintinstance.Options{
+		Clusters: options.Clusters, Referenced: hub.references, Workers: hub.config.Workers["blueprint"],
+	}))
 }

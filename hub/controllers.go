@@ -35,7 +35,7 @@ const maxWorkers = 4096
 func withDefaultWorkers(configured map[string]int) (map[string]int, error) {
 	workers := map[string]int{
 		"registry": 64, "access": 64, "installer": 64, "extension": 32, "backupbucket": 32, "backupentry": 32,
-		"baremetal": 32, "binding": 32, "crossplane": 32, "claim": 8,
+		"baremetal": 32, "binding": 32, "crossplane": 32, "blueprint": 8, "claim": 8,
 		"deployment": 16, "demand": 8, "rollout": 4, "plan": 4,
 	}
 	for name, count := range configured {
@@ -105,9 +105,9 @@ func (m *managers) addControllers(ctx context.Context, config Config) error {
 		extension.Setup(m.shoot, extension.Options{Registry: m.registry, Courier: courier, Workers: workers["extension"]}),
 		backup.Setup(m.shoot, backup.Options{Registry: m.registry, Courier: courier, BucketWorkers: workers["backupbucket"], EntryWorkers: workers["backupentry"]}),
 		plan.Setup(m.shoot, plan.Options{Registry: m.registry, Inputs: resolver, Charts: charts, Referenced: references, Workers: workers["plan"]}),
-		binding.Setup(m.shoot, binding.Options{Registry: m.registry, Workers: workers["binding"]}),
+		binding.Setup(m.shoot, binding.Options{Registry: m.registry, HasClusterAPI: config.enabled(featureClusterAPI), Workers: workers["binding"]}),
 
-		shootclass.Setup(m.fleet, shootclass.Options{HasGateway: config.hasGateway()}),
+		shootclass.Setup(m.fleet, shootclass.Options{HasGateway: config.hasGateway(), HasClusterAPI: config.enabled(featureClusterAPI)}),
 		deployment.Setup(m.fleet, deployment.Options{Charts: charts, Referenced: references, Workers: workers["deployment"]}),
 		demand.Setup(m.fleet, demand.Options{Workers: workers["demand"]}),
 		rollout.Setup(m.fleet, rollout.Options{Inputs: resolver, Workers: workers["rollout"]}),

@@ -51,7 +51,7 @@ type Config struct {
 	SkipCRDs bool
 
 	// Workers sets how many objects a controller works on at once, by the controller's name: access,
-	// backupbucket, backupentry, baremetal, binding, claim, crossplane, demand, deployment, extension, installer, plan, registry or rollout.
+	// backupbucket, backupentry, baremetal, binding, blueprint, claim, crossplane, demand, deployment, extension, installer, plan, registry or rollout.
 	Workers map[string]int
 
 	// DisableLeaderElection is safe only if no other hub runs against the platform.

@@ -26,6 +26,11 @@ func (p *pass) claim(ctx context.Context) reconciler.Outcome {
 		return reconciler.Stalled("InvalidSelector", "spec.hostSelector: %v", err)
 	}
 	wish := metal.Wish{Machine: client.ObjectKeyFromObject(p.object), Selector: selector, FailureDomain: p.machine.Spec.FailureDomain}
+	if !p.holds(p.host) {
+		if outcome := p.checkLender(ctx); !outcome.IsDone() {
+			return outcome
+		}
+	}
 	if p.object.Spec.Host == nil {
 		if outcome := p.choose(ctx, wish); !outcome.IsDone() {
 			return outcome
@@ -38,7 +43,11 @@ func (p *pass) claim(ctx context.Context) reconciler.Outcome {
 		// The edit brings the next pass.
 		return reconciler.Silent()
 	}
-	if err := patch(ctx, p.Client, p.host, p.provision); err != nil {
+	userData, err := p.userData(ctx)
+	if err != nil {
+		return reconciler.Failed("PlatformError", err)
+	}
+	if err := patch(ctx, p.Client, p.host, func() { p.provision(userData) }); err != nil {
 		return reconciler.Failed("HostRefused", err)
 	}
 	if err := p.editSpec(ctx, func(spec *infrastructure.BareMetalMachineSpec) { spec.Host.ClaimedAt = new(metav1.Now()) }); err != nil {
@@ -53,7 +62,7 @@ func (p *pass) cachedHosts(ctx context.Context) ([]metal.BareMetalHost, error) {
 		return nil, err
 	}
 	hosts := &metal.BareMetalHostList{}
-	err = cache.List(ctx, hosts, client.InNamespace(p.object.Namespace), client.UnsafeDisableDeepCopy)
+	err = cache.List(ctx, hosts, client.InNamespace(hostNamespaceOf(p.object)), client.UnsafeDisableDeepCopy)
 	return hosts.Items, err
 }
 
@@ -63,17 +72,17 @@ func (p *pass) choose(ctx context.Context, wish metal.Wish) reconciler.Outcome {
 		return unreadable(metal3, err)
 	}
 	others, wanted := &infrastructure.BareMetalMachineList{}, map[string]bool{}
-	if err := p.Client.List(ctx, others, client.InNamespace(p.object.Namespace), client.UnsafeDisableDeepCopy); err != nil {
+	if err := p.Client.List(ctx, others, takingHostsOf(hostNamespaceOf(p.object)), client.UnsafeDisableDeepCopy); err != nil {
 		return reconciler.Failed("PlatformError", err)
 	}
 	for i := range others.Items {
-		if choice := others.Items[i].Spec.Host; choice != nil && choice.ClaimedAt == nil && others.Items[i].Name != p.object.Name {
+		if choice := others.Items[i].Spec.Host; choice != nil && choice.ClaimedAt == nil && others.Items[i].UID != p.object.UID {
 			wanted[choice.Name] = true
 		}
 	}
 	name, census := wish.Choose(hosts, wanted)
 	if name == "" {
-		return reconciler.Waiting("NoHost", "no BareMetalHost in this namespace fits: %s", census)
+		return reconciler.Waiting("NoHost", "no BareMetalHost in namespace %s fits: %s", hostNamespaceOf(p.object), census)
 	}
 	err = p.editSpec(ctx, func(spec *infrastructure.BareMetalMachineSpec) {
 		spec.Host = &infrastructure.HostChoice{Reference: common.Reference{Name: name}}
@@ -88,13 +97,15 @@ func (p *pass) choose(ctx context.Context, wish metal.Wish) reconciler.Outcome {
 }
 
 // provision leaves an image that is there, as on a host whose machine comes from an older backup.
-func (p *pass) provision() {
+func (p *pass) provision(userData string) {
 	host := p.host
 	host.Spec.ConsumerRef = metal.ConsumerRef(client.ObjectKeyFromObject(p.object))
 	metav1.SetMetaDataLabel(&host.ObjectMeta, clusterv1.ClusterNameLabel, p.cluster.Name)
-	metav1.SetMetaDataLabel(&host.ObjectMeta, labelMove, "")
+	if !p.borrows() {
+		metav1.SetMetaDataLabel(&host.ObjectMeta, labelMove, "")
+	}
 	if host.Spec.Image == nil {
 		host.Spec.Image, host.Spec.Online = new(p.object.Spec.Image), true
-		host.Spec.UserData = &corev1.SecretReference{Namespace: host.Namespace, Name: *p.machine.Spec.Bootstrap.DataSecretName}
+		host.Spec.UserData = &corev1.SecretReference{Namespace: host.Namespace, Name: userData}
 	}
 }

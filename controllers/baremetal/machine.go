@@ -29,11 +29,11 @@ type machines struct {
 	*reconciler.Controller
 }
 
-func setupMachines(manager mcmanager.Manager, options Options) error {
+func setupMachines(ctx context.Context, manager mcmanager.Manager, options Options) error {
 	h := &machines{options, reconciler.New(manager, "baremetal-machine")}
 	reconciler.For(h.Controller, &infrastructure.BareMetalMachine{}, h, nil)
 	h.watch()
-	return h.Register(options.Workers)
+	return errors.Join(indexMachines(ctx, manager.GetLocalManager().GetCache()), h.Register(options.Workers))
 }
 
 // pass is one reconcile of one BareMetalMachine.
@@ -107,7 +107,7 @@ func (p *pass) holds(host *metal.BareMetalHost) bool {
 // findHost reads the recorded host, and asks the API server before it believes that it is not the machine's.
 func (p *pass) findHost(ctx context.Context) reconciler.Outcome {
 	var err error
-	p.host, err = lookUp[metal.BareMetalHost](ctx, p.Hosts, p.object.Namespace, cmp.Or(p.object.Spec.Host, &infrastructure.HostChoice{}).Name)
+	p.host, err = lookUp[metal.BareMetalHost](ctx, p.Hosts, hostNamespaceOf(p.object), cmp.Or(p.object.Spec.Host, &infrastructure.HostChoice{}).Name)
 	if err == nil && !p.holds(p.host) {
 		err = p.readHost(ctx)
 	}
@@ -122,7 +122,7 @@ func (p *pass) readHost(ctx context.Context) error {
 		return nil
 	}
 	host := &metal.BareMetalHost{}
-	if err := p.Live.Get(ctx, client.ObjectKey{Namespace: p.object.Namespace, Name: p.object.Spec.Host.Name}, host); err != nil {
+	if err := p.Live.Get(ctx, client.ObjectKey{Namespace: hostNamespaceOf(p.object), Name: p.object.Spec.Host.Name}, host); err != nil {
 		return client.IgnoreNotFound(err)
 	}
 	p.host = host

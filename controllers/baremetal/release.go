@@ -17,10 +17,12 @@ import (
 
 // Finalize waits for nothing of Cluster API's but its pause, so it works from every phase.
 func (h *machines) Finalize(ctx context.Context, object *infrastructure.BareMetalMachine) reconciler.Outcome {
-	if h.GivenUp(ctx, object) {
-		return reconciler.Proceed()
-	}
 	p, err := h.begin(ctx, object)
+	if isMoved(object) {
+		return reconciler.Proceed()
+	} else if h.GivenUp(ctx, object) {
+		return p.deleteUserData(ctx)
+	}
 	if err != nil && !errors.Is(err, optionalkind.ErrNotServed) {
 		return unreadable(clusterAPI, err)
 	}
@@ -40,10 +42,15 @@ func (h *machines) Finalize(ctx context.Context, object *infrastructure.BareMeta
 			p.host = hosts[i].DeepCopy()
 		}
 	}
-	if outcome := p.heedPause(ctx); !outcome.IsDone() || !p.holds(p.host) {
+	if outcome := p.heedPause(ctx); !outcome.IsDone() {
 		return outcome
 	}
-	return p.release(ctx)
+	if p.holds(p.host) {
+		if outcome := p.release(ctx); !outcome.IsDone() {
+			return outcome
+		}
+	}
+	return p.deleteUserData(ctx)
 }
 
 // release keeps the host claimed until it is blank, so that nobody gets one that still runs this cluster's Node.

@@ -29,8 +29,8 @@ type Options struct {
 }
 
 // Setup adds the controllers to the fleet manager.
-func Setup(manager mcmanager.Manager, options Options) error {
-	return errors.Join(setupClusters(manager, options), setupMachines(manager, options))
+func Setup(ctx context.Context, manager mcmanager.Manager, options Options) error {
+	return errors.Join(setupClusters(manager, options), setupMachines(ctx, manager, options))
 }
 
 // ownerOf returns the name of an object's owner of one of Cluster API's kinds, or "".

@@ -12,12 +12,26 @@ import (
 	"github.com/trellis-hub/trellis/internal/reconciler"
 )
 
+const hostNamespaceField = "hostNamespace"
+
+func indexMachines(ctx context.Context, indexer client.FieldIndexer) error {
+	return indexer.IndexField(ctx, &infrastructure.BareMetalMachine{}, hostNamespaceField, func(object client.Object) []string {
+		machine, _ := object.(*infrastructure.BareMetalMachine)
+		return []string{hostNamespaceOf(machine)}
+	})
+}
+
+func takingHostsOf(namespace string) client.ListOption {
+	return client.MatchingFields{hostNamespaceField: namespace}
+}
+
 func (h *machines) watch() {
 	ctx := context.Background()
 	h.Watch(&infrastructure.BareMetalMachine{}, reconciler.Itself, ownersChanged)
 	// A machine that gives up its intent leaves that host to the others.
 	h.Watch(&infrastructure.BareMetalMachine{}, func(ctx context.Context, changed client.Object) []types.NamespacedName {
-		return h.where(ctx, changed.GetNamespace(), func(m *infrastructure.BareMetalMachine) bool { return m.Spec.Host == nil })
+		machine, _ := changed.(*infrastructure.BareMetalMachine)
+		return h.where(ctx, takingHostsOf(hostNamespaceOf(machine)), func(m *infrastructure.BareMetalMachine) bool { return m.Spec.Host == nil })
 	}, reconciler.Changed(func(before, after *infrastructure.BareMetalMachine) bool {
 		return before.Spec.Host != nil && after.Spec.Host == nil
 	}))
@@ -26,11 +40,11 @@ func (h *machines) watch() {
 	}, reconciler.IntentOrReadyChanged)
 	h.Clusters.OnObject(func(cluster types.NamespacedName) { h.Wake(h.ofCluster(ctx, cluster)...) })
 	h.Machines.OnObject(func(machine types.NamespacedName) {
-		h.Wake(h.where(ctx, machine.Namespace, func(m *infrastructure.BareMetalMachine) bool { return ownerOf(m, kindMachine) == machine.Name })...)
+		h.Wake(h.where(ctx, client.InNamespace(machine.Namespace), func(m *infrastructure.BareMetalMachine) bool { return ownerOf(m, kindMachine) == machine.Name })...)
 	})
 	// Any change of a host can free it, or change the counts that a waiting machine shows.
 	h.Hosts.OnObject(func(host types.NamespacedName) {
-		h.Wake(h.where(ctx, host.Namespace, func(m *infrastructure.BareMetalMachine) bool {
+		h.Wake(h.where(ctx, takingHostsOf(host.Namespace), func(m *infrastructure.BareMetalMachine) bool {
 			return m.Spec.Host == nil || m.Spec.Host.Name == host.Name
 		})...)
 	})
@@ -41,16 +55,16 @@ func (h *machines) watch() {
 }
 
 func (h *machines) ofCluster(ctx context.Context, cluster types.NamespacedName) []types.NamespacedName {
-	return h.where(ctx, cluster.Namespace, func(m *infrastructure.BareMetalMachine) bool {
+	return h.where(ctx, client.InNamespace(cluster.Namespace), func(m *infrastructure.BareMetalMachine) bool {
 		return m.Labels[clusterv1.ClusterNameLabel] == cluster.Name
 	})
 }
 
-func (h *machines) where(ctx context.Context, namespace string, matches func(*infrastructure.BareMetalMachine) bool) []types.NamespacedName {
+func (h *machines) where(ctx context.Context, among client.ListOption, matches func(*infrastructure.BareMetalMachine) bool) []types.NamespacedName {
 	return index.Map(ctx, h.Client, &infrastructure.BareMetalMachineList{}, func(ctx context.Context, object client.Object) []types.NamespacedName {
 		if machine, ok := object.(*infrastructure.BareMetalMachine); ok && matches(machine) {
 			return reconciler.Itself(ctx, machine)
 		}
 		return nil
-	}, client.InNamespace(namespace))
+	}, among)
 }

@@ -2,6 +2,7 @@ package binding
 
 import (
 	"context"
+	"fmt"
 	"maps"
 
 	corev1 "k8s.io/api/core/v1"
@@ -11,6 +12,7 @@ import (
 
 	"github.com/trellis-hub/trellis/api/common"
 	fleet "github.com/trellis-hub/trellis/api/fleet/v1alpha1"
+	"github.com/trellis-hub/trellis/internal/blueprint"
 	"github.com/trellis-hub/trellis/internal/reconciler"
 	"github.com/trellis-hub/trellis/internal/tenancy"
 )
@@ -24,6 +26,11 @@ func (h *handler) bind(ctx context.Context, binding *fleet.ShootBinding) reconci
 	}
 	if binding.Spec.Seat == nil {
 		if outcome := h.intend(ctx, binding, class); !outcome.IsDone() {
+			return outcome
+		}
+	}
+	if binding.Spec.Seat.Tenancy == fleet.TenancyProvisioned {
+		if outcome := h.provision(ctx, binding, class); !outcome.IsDone() {
 			return outcome
 		}
 	}
@@ -64,6 +71,9 @@ func (h *handler) intend(ctx context.Context, binding *fleet.ShootBinding, class
 	switch {
 	case !isOpen(class):
 		return closed
+	case class.Spec.Source.Blueprint != nil:
+		name := blueprint.InstanceName(binding)
+		binding.Spec.Seat = &fleet.Seat{ShootRef: fleet.ObjectKey{Namespace: name, Reference: common.Reference{Name: name}}, Tenancy: fleet.TenancyProvisioned}
 	case class.Spec.Source.Pool == nil:
 		binding.Spec.Seat = &fleet.Seat{ShootRef: fleet.ObjectKey{Namespace: tenancy.Namespace, Reference: common.Reference{Name: binding.Name}}, Tenancy: fleet.TenancyImported}
 	default:
@@ -94,7 +104,9 @@ func (h *handler) take(ctx context.Context, binding *fleet.ShootBinding, class *
 		return nil, err
 	case tenancy.Holds(binding, shoot):
 		return shoot, nil
-	case !isOpen(class) || tenancy.Of(class) != seat.Tenancy:
+	case seat.Tenancy == fleet.TenancyProvisioned && err == nil:
+		return nil, fmt.Errorf("the Shoot %s was not made for this claim", seat.ShootRef.Key())
+	case !isOpen(class) || tenancy.Of(class) != seat.Tenancy || seat.Tenancy == fleet.TenancyProvisioned:
 		return nil, nil
 	case seat.Tenancy == fleet.TenancyImported:
 		return h.createShoot(ctx, binding, class.Spec.Source.Import)

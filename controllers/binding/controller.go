@@ -27,7 +27,9 @@ const accessHolder = "tenancy"
 // Options are the controller's dependencies and settings.
 type Options struct {
 	Registry *registry.Registry
-	Workers  int
+	// HasClusterAPI means that the platform has the kind BlueprintInstance.
+	HasClusterAPI bool
+	Workers       int
 }
 
 type handler struct {
@@ -63,6 +65,12 @@ func Setup(manager mcmanager.Manager, options Options) error {
 	options.Registry.OnObservation(func(shoot types.NamespacedName) { c.Wake(h.bindings(context.Background(), index.ByShoot(shoot))...) })
 	c.Watch(&install.ControllerInstallation{}, h.wholeTenantOf)
 	c.Watch(&fleet.AccessRequest{}, h.awaitingRequest)
+	if options.HasClusterAPI {
+		c.Watch(&fleet.BlueprintInstance{}, func(_ context.Context, object client.Object) []types.NamespacedName {
+			instance, _ := object.(*fleet.BlueprintInstance)
+			return []types.NamespacedName{{Name: instance.Spec.BindingName}}
+		})
+	}
 	return c.Register(options.Workers)
 }
 
@@ -113,7 +121,13 @@ func (h *handler) serve(ctx context.Context, binding *fleet.ShootBinding) reconc
 		}
 	}
 	reconciler.SetCondition(binding, fleet.ConditionBound, metav1.ConditionTrue, "Bound", "the claim has its shoot")
-	return readiness(binding, target.Shoot)
+	ready := readiness(binding, target.Shoot)
+	if binding.Spec.Seat.Tenancy == fleet.TenancyProvisioned {
+		if outcome := h.follow(ctx, binding); !outcome.IsDone() {
+			return outcome
+		}
+	}
+	return ready
 }
 
 // target asks the API server before it believes that a binding's Shoot is not there, or not its own.
@@ -126,10 +140,11 @@ func (h *handler) target(ctx context.Context, binding *fleet.ShootBinding) (pers
 	return pershoot.Find(ctx, h.Live, h.Registry, key)
 }
 
+var shootGone = reconciler.Stalled("ShootGone", "an operator has removed the claim's shoot; delete the claim, and make a new one")
+
 // lose never finds another shoot: the tenant's things were on this one, and a restore may yet bring it back.
 func (h *handler) lose(ctx context.Context, binding *fleet.ShootBinding, target pershoot.Target) reconciler.Outcome {
-	lost := reconciler.Stalled("ShootGone", "an operator has removed the claim's shoot; delete the claim, and make a new one")
-	reconciler.Report(binding, fleet.ConditionBound, lost)
+	reconciler.Report(binding, fleet.ConditionBound, shootGone)
 	binding.Status.ShootView = fleet.ShootView{}
 	if target.Shoot != nil {
 		// The name may lead to another cluster now.
@@ -137,5 +152,5 @@ func (h *handler) lose(ctx context.Context, binding *fleet.ShootBinding, target 
 			return tenancy.Hide(ctx, err)
 		}
 	}
-	return lost
+	return shootGone
 }

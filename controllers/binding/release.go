@@ -35,10 +35,15 @@ func (h *handler) Finalize(ctx context.Context, binding *fleet.ShootBinding) rec
 	if outcome := awaitServices(binding); !outcome.IsDone() {
 		return outcome
 	}
-	if !tenancy.Holds(binding, target.Shoot) {
-		return reconciler.Proceed()
+	if tenancy.Holds(binding, target.Shoot) {
+		if outcome := h.leave(ctx, binding, target); !outcome.IsDone() {
+			return outcome
+		}
 	}
-	return h.leave(ctx, binding, target)
+	if binding.Spec.Seat.Tenancy == fleet.TenancyProvisioned {
+		return h.reclaim(ctx, binding)
+	}
+	return reconciler.Proceed()
 }
 
 // revoke deletes the tenant's AccessRequests, and counts those that are still there. It trusts no cache.
@@ -108,7 +113,7 @@ func (h *handler) leave(ctx context.Context, binding *fleet.ShootBinding, target
 	err := h.editShoot(ctx, shoot, func() {
 		delete(shoot.Annotations, tenancy.Mark(binding.Name))
 		// If this is a repeat, the shoot may have its next tenant already.
-		if seat.Tenancy == fleet.TenancyExclusive && len(tenancy.Marks(shoot)) == 0 {
+		if seat.Tenancy != fleet.TenancyShared && len(tenancy.Marks(shoot)) == 0 {
 			setExtensions(shoot, nil)
 			// Also for a seat that was only marked: the mark has replaced an earlier release or reservation.
 			metav1.SetMetaDataAnnotation(&shoot.ObjectMeta, fleet.AnnotationReleased, binding.Spec.ClaimRef.Key().String())

@@ -66,6 +66,9 @@ func newBinding(class *fleet.ShootClass, claim *fleet.ShootClaim) (*fleet.ShootB
 		},
 	}
 	var err error
+	if binding.Spec.Variables, err = tenancy.Variables(class, claim); err != nil {
+		return nil, err
+	}
 	if binding.Spec.Extensions, err = tenancy.Extensions(class, claim, nil); err != nil {
 		return nil, err
 	}

@@ -83,9 +83,11 @@ func (c catalogs) offers(ctx context.Context, namespace metav1.Object) (spec fle
 		class := &classes.Items[i]
 		// The class's own status reports a selector that does not parse.
 		if open, _ := tenancy.IsOpenTo(class, namespace); open && class.DeletionTimestamp.IsZero() {
+			made := cmp.Or(class.Spec.Source.Blueprint, &fleet.Blueprint{})
 			spec.Classes = append(spec.Classes, fleet.OfferedClass{
 				Name: class.Name, Description: class.Spec.Description, Tenancy: tenancy.Of(class), KubernetesVersions: class.Status.KubernetesVersions,
 				MaxClaims: class.Spec.MaxClaimsPerNamespace, MaxClaimTTL: class.Spec.MaxClaimTTL, Extensions: tenancy.ExtensionTypes(class), Access: class.Spec.Access,
+				Parameters: made.Parameters, ReclaimPolicy: made.ReclaimPolicy,
 			})
 		}
 	}

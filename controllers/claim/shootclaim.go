@@ -146,14 +146,29 @@ func amendSpec(class *fleet.ShootClass, claim *fleet.ShootClaim, binding *fleet.
 	if err != nil {
 		return err
 	}
+	variables, err := amendedVariables(class, claim, binding)
+	if err != nil {
+		return err
+	}
 	start, ends := reconciler.CreatedAt(binding), binding.Spec.ExpiresAt
 	if ttl := claim.Spec.TTL; ttl != nil && ends != nil && start.Add(ttl.Duration).Unix() > ends.Unix() {
 		if ends, err = tenancy.Expiry(class, start, ttl, class.Spec.MaxClaimTTL); err != nil {
 			return err
 		}
 	}
-	binding.Spec.Extensions, binding.Spec.ExpiresAt = extensions, ends
+	binding.Spec.Extensions, binding.Spec.Variables, binding.Spec.ExpiresAt = extensions, variables, ends
 	return nil
+}
+
+// amendedVariables leaves those of a cluster that exists to the platform, which knows the recipe that it was made with.
+func amendedVariables(class *fleet.ShootClass, claim *fleet.ShootClaim, binding *fleet.ShootBinding) (fleet.Variables, error) {
+	switch seat := binding.Spec.Seat; {
+	case equality.Semantic.DeepEqual(claim.Spec.Variables, binding.Spec.Variables):
+		return binding.Spec.Variables, nil
+	case seat != nil && seat.Tenancy == fleet.TenancyProvisioned:
+		return claim.Spec.Variables, tenancy.CheckVariableSizes(claim.Spec.Variables)
+	}
+	return tenancy.Variables(class, claim)
 }
 
 func (h *shootClaims) Finalize(ctx context.Context, claim *fleet.ShootClaim) reconciler.Outcome {

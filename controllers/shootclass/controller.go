@@ -29,7 +29,7 @@ const (
 
 // Options are the controller's settings.
 type Options struct {
-	HasGateway bool
+	HasGateway, HasClusterAPI bool
 }
 
 type handler struct {
@@ -47,20 +47,26 @@ func Setup(manager mcmanager.Manager, options Options) error {
 	// Pools can overlap, so a binding of one class changes the counts of another.
 	c.WatchBatched(&fleet.Shoot{}, countDelay, all)
 	c.WatchBatched(&fleet.ShootBinding{}, countDelay, all, reconciler.IntentChanged)
+	if options.HasClusterAPI {
+		c.WatchBatched(&fleet.BlueprintInstance{}, countDelay, all, reconciler.IntentOrReadyChanged)
+	}
 	return c.Register(workers)
 }
 
 func (h *handler) Reconcile(ctx context.Context, class *fleet.ShootClass) reconciler.Outcome {
-	if err := h.countClaims(ctx, class); err != nil {
+	if _, err := h.countClaims(ctx, class); err != nil {
 		return reconciler.Failed("PlatformError", err)
 	}
-	class.Status.Free, class.Status.Released, class.Status.KubernetesVersions = 0, 0, nil
+	class.Status.Free, class.Status.Released, class.Status.KubernetesVersions, class.Status.Blueprint = 0, 0, nil, nil
 	if _, err := tenancy.IsOpenTo(class, &metav1.ObjectMeta{}); err != nil {
 		return reconciler.Stalled("InvalidSpec", "%v", err)
 	}
+	if class.Spec.Source.Blueprint != nil {
+		return h.reconcileBlueprint(ctx, class)
+	}
 	if imported := class.Spec.Source.Import; imported != nil {
-		if problems := metav1validation.ValidateLabels(imported.Labels, field.NewPath("spec", "source", "import", "labels")); len(problems) > 0 {
-			return reconciler.Stalled("InvalidSpec", "%v", slices.MinFunc(problems, func(a, b *field.Error) int { return strings.Compare(a.Error(), b.Error()) }))
+		if err := checkLabels(imported.Labels, "import"); err != nil {
+			return reconciler.Stalled("InvalidSpec", "%v", err)
 		}
 		if !h.HasGateway {
 			return reconciler.Stalled("NoGateway", "imported clusters join through a spoke: start the hub with --gateway-addr and --gateway-url")
@@ -79,10 +85,19 @@ func (h *handler) Reconcile(ctx context.Context, class *fleet.ShootClass) reconc
 	return reconciler.Done("Open", "the pool has %d shoots", len(hosts))
 }
 
-func (h *handler) countClaims(ctx context.Context, class *fleet.ShootClass) error {
+func checkLabels(labels map[string]string, inSource ...string) error {
+	problems := metav1validation.ValidateLabels(labels, field.NewPath("spec.source", inSource...).Child("labels"))
+	if len(problems) == 0 {
+		return nil
+	}
+	return slices.MinFunc(problems, func(a, b *field.Error) int { return strings.Compare(a.Error(), b.Error()) })
+}
+
+// countClaims also returns how many have a shoot, or a cluster that is being made.
+func (h *handler) countClaims(ctx context.Context, class *fleet.ShootClass) (served int, err error) {
 	bindings := &fleet.ShootBindingList{}
 	if err := h.Client.List(ctx, bindings, index.ByClass(class.Name), client.UnsafeDisableDeepCopy); err != nil {
-		return err
+		return 0, err
 	}
 	class.Status.Bound, class.Status.Waiting = 0, 0
 	for i := range bindings.Items {
@@ -91,8 +106,11 @@ func (h *handler) countClaims(ctx context.Context, class *fleet.ShootClass) erro
 		} else {
 			class.Status.Waiting++
 		}
+		if seat := bindings.Items[i].Spec.Seat; seat != nil && (seat.TakenAt != nil || seat.Tenancy == fleet.TenancyProvisioned) {
+			served++
+		}
 	}
-	return nil
+	return served, nil
 }
 
 func countShoots(status *fleet.ShootClassStatus, pool tenancy.Pool, hosts []tenancy.Host) {
@@ -113,11 +131,12 @@ func countShoots(status *fleet.ShootClassStatus, pool tenancy.Pool, hosts []tena
 
 // Finalize waits for the bound claims, whose access the class still governs. It takes no new ones meanwhile.
 func (h *handler) Finalize(ctx context.Context, class *fleet.ShootClass) reconciler.Outcome {
-	if err := h.countClaims(ctx, class); err != nil {
+	served, err := h.countClaims(ctx, class)
+	if err != nil {
 		return reconciler.Failed("PlatformError", err)
 	}
-	if class.Status.Free = 0; class.Status.Bound > 0 {
-		return reconciler.Waiting("InUse", "%d claims have a shoot of this class; see `kubectl get shootbindings -l %s=%s`", class.Status.Bound, tenancy.LabelClass, class.Name)
+	if class.Status.Free = 0; served > 0 {
+		return reconciler.Waiting("InUse", "%d claims have a shoot of this class; see `kubectl get shootbindings -l %s=%s`", served, tenancy.LabelClass, class.Name)
 	}
 	return reconciler.Proceed()
 }

@@ -1,4 +1,4 @@
-// Package blueprint works with Cluster API templates.
+// Package blueprint works with Cluster API templates: it describes them, and makes the decisions about those of ShootClasses.
 package blueprint
 
 import (
@@ -77,10 +77,15 @@ type inspection struct {
 	shown         map[*capiyaml.Document]bool
 }
 
+func newParser(variables map[string]string) (*capiyaml.Parser, error) {
+	parser := &capiyaml.Parser{Variables: variables}
+	return parser, errors.Join(capiyaml.RegisterControlPlaneMappings(parser), capiyaml.RegisterWorkerMappings(parser))
+}
+
 // Inspect describes all that it can of some files. With nil variables, none is replaced.
 func Inspect(sources []capiyaml.Source, variables map[string]string) (*Report, error) {
-	parser := &capiyaml.Parser{Variables: variables}
-	if err := errors.Join(capiyaml.RegisterControlPlaneMappings(parser), capiyaml.RegisterWorkerMappings(parser)); err != nil {
+	parser, err := newParser(variables)
+	if err != nil {
 		return nil, err
 	}
 	in := &inspection{shown: map[*capiyaml.Document]bool{}, report: Report{

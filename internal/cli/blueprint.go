@@ -47,10 +47,10 @@ cluster is contacted. The exit code is 1 if there is a problem.`,
 	addOutput(inspect.Flags(), &c.output, "the report")
 
 	cmd := &cobra.Command{
-		Use: "blueprint", GroupID: groupFleet, Short: "Work with Cluster API templates", Args: arguments(),
+		Use: "blueprint", GroupID: groupFleet, Short: "Work with Cluster API templates, and the clusters made from them", Args: arguments(),
 		RunE: func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
 	}
-	cmd.AddCommand(inspect)
+	cmd.AddCommand(inspect, newBlueprintRollout(a), newBlueprintDestroy(a))
 	return cmd
 }
 
@@ -58,8 +58,12 @@ func (c *inspectCommand) values() (map[string]string, error) {
 	if c.raw {
 		return nil, nil
 	}
+	return parseVariables(c.variables)
+}
+
+func parseVariables(pairs []string) (map[string]string, error) {
 	values := map[string]string{}
-	for i, pair := range c.variables {
+	for i, pair := range pairs {
 		name, value, found := strings.Cut(pair, "=")
 		if !found || name == "" {
 			// It may be a value alone, and that a secret.

@@ -9,6 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/intstr"
 
 	fleet "github.com/trellis-hub/trellis/api/fleet/v1alpha1"
 	"github.com/trellis-hub/trellis/internal/cli/display"
@@ -20,6 +21,7 @@ type claimCommand struct {
 	*app
 	class      string
 	extensions []string
+	variables  []string
 	ttl        time.Duration
 	wait       bool
 	timeout    timeout
@@ -38,7 +40,8 @@ func newClaim(a *app) *cobra.Command {
 "trellis catalog" lists the classes. For one that imports your own cluster, standard
 output has the helm command to run there.
 
-Running it again sets the extensions to exactly those given, and can prolong the ttl.
+Running it again sets the extensions to exactly those given, changes only the variables
+that are given, and can prolong the ttl.
 To give the cluster up: kubectl delete shootclaim NAME`,
 		Example: `  trellis claim app --class dev --ttl 72h --wait
   trellis kubeconfig app --cluster-role edit > app.kubeconfig`,
@@ -53,6 +56,7 @@ To give the cluster up: kubectl delete shootclaim NAME`,
 	flags := cmd.Flags()
 	flags.StringVar(&c.class, "class", "", "`name` of the class (default: the claim's own, or the only one that is open to you)")
 	flags.StringSliceVar(&c.extensions, "extension", nil, "`type` of an extension to turn on; repeatable")
+	flags.StringArrayVar(&c.variables, "var", nil, "value of one of the class's variables, as `NAME=VALUE`; repeatable; NAME= goes back to the default")
 	flags.DurationVar(&c.ttl, "ttl", 0, "how long the claim lasts, from its creation (default: as long as the class allows)")
 	flags.BoolVar(&c.wait, "wait", false, "wait until the cluster is ready")
 	c.timeout.add(flags, 5*time.Minute)
@@ -61,10 +65,19 @@ To give the cluster up: kubectl delete shootclaim NAME`,
 	return cmd
 }
 
-func (c *claimCommand) claim(namespace, name string) *fleet.ShootClaim {
+func (c *claimCommand) claim(namespace, name string, variables map[string]string) *fleet.ShootClaim {
 	claim := &fleet.ShootClaim{ObjectMeta: metav1.ObjectMeta{Namespace: namespace, Name: name}, Spec: fleet.ShootClaimSpec{ClassName: c.class}}
 	for _, extension := range slices.Compact(slices.Sorted(slices.Values(c.extensions))) {
 		claim.Spec.Extensions = append(claim.Spec.Extensions, fleet.ExtensionChoice{Type: extension})
+	}
+	for variable, value := range variables {
+		if claim.Spec.Variables == nil {
+			claim.Spec.Variables = fleet.Variables{}
+		}
+		// A number only if that keeps the text as it was typed.
+		if claim.Spec.Variables[variable] = intstr.Parse(value); new(claim.Spec.Variables[variable]).String() != value {
+			claim.Spec.Variables[variable] = intstr.FromString(value)
+		}
 	}
 	if c.ttl > 0 {
 		claim.Spec.TTL = &metav1.Duration{Duration: c.ttl}
@@ -76,14 +89,20 @@ func (c *claimCommand) run(ctx context.Context, name string) error {
 	if err := checkShootName(name); err != nil {
 		return err
 	}
+	variables, err := parseVariables(c.variables)
+	if err != nil {
+		return err
+	}
 	if c.offline(c.dryRun) {
 		if c.class == "" {
 			return errors.New("missing --class")
 		}
-		return c.output.Objects(c.Out, c.claim(c.namespace, name))
+		claim := c.claim(c.namespace, name, variables)
+		claim.Spec.Variables = tenant.MergeVariables(nil, claim.Spec.Variables)
+		return c.output.Objects(c.Out, claim)
 	}
 	return c.onOnboarding(func(p *platform.Platform) error {
-		claim := c.claim(p.Namespace, name)
+		claim := c.claim(p.Namespace, name, variables)
 		if err := tenant.Submit(ctx, p, claim, c.dryRun != dryRunOff); err != nil {
 			return err
 		}

@@ -145,17 +145,108 @@ spec:
                     name:
                       description: name is for a claim's className.
                       type: string
+                    parameters:
+                      description: parameters are the variables that a claim may set.
+                      items:
+                        description: Parameter is a variable that a tenant may set,
+                          within bounds.
+                        properties:
+                          choices:
+                            description: choices admits exactly these values.
+                            items:
+                              maxLength: 253
+                              minLength: 1
+                              type: string
+                            maxItems: 64
+                            minItems: 1
+                            type: array
+                            x-kubernetes-list-type: set
+                          default:
+                            anyOf:
+                            - type: integer
+                            - type: string
+                            description: default is the value for a claim that gives
+                              none.
+                            x-kubernetes-int-or-string: true
+                          description:
+                            description: description is shown to tenants.
+                            maxLength: 256
+                            type: string
+                          immutable:
+                            description: immutable keeps the value that a cluster
+                              was made with.
+                            type: boolean
+                          integer:
+                            description: integer admits whole numbers in a range.
+                            properties:
+                              maximum:
+                                description: maximum is the greatest.
+                                format: int32
+                                type: integer
+                              minimum:
+                                description: minimum is the least value.
+                                format: int32
+                                type: integer
+                            required:
+                            - maximum
+                            - minimum
+                            type: object
+                            x-kubernetes-validations:
+                            - message: minimum is above maximum
+                              rule: self.minimum <= self.maximum
+                          name:
+                            description: name of the variable.
+                            maxLength: 63
+                            pattern: ^[A-Za-z_][A-Za-z0-9_]*$
+                            type: string
+                          text:
+                            description: text admits one word of letters and digits,
+                              which may have - . _ and + inside.
+                            properties:
+                              maxLength:
+                                default: 63
+                                description: maxLength is the most characters.
+                                format: int32
+                                maximum: 253
+                                minimum: 1
+                                type: integer
+                              pattern:
+                                description: pattern is a regular expression that
+                                  all of it must match.
+                                maxLength: 256
+                                type: string
+                            type: object
+                        required:
+                        - default
+                        - name
+                        type: object
+                        x-kubernetes-validations:
+                        - message: give exactly one of integer, choices and text
+                          rule: '[has(self.integer), has(self.choices), has(self.text)].filter(given,
+                            given).size() == 1'
+                      maxItems: 32
+                      type: array
+                      x-kubernetes-list-type: atomic
+                    reclaimPolicy:
+                      description: reclaimPolicy says what becomes of a cluster that
+                        was made for a claim, when that ends.
+                      enum:
+                      - Retain
+                      - Delete
+                      type: string
                     tenancy:
                       description: tenancy says what a claim gets.
                       enum:
                       - Exclusive
                       - Shared
                       - Imported
+                      - Provisioned
                       type: string
                   required:
                   - name
                   - tenancy
                   type: object
+                maxItems: 1024
                 type: array
                 x-kubernetes-list-map-keys:
                 - name

@@ -174,10 +174,20 @@ spec:
                     - Exclusive
                     - Shared
                     - Imported
+                    - Provisioned
                     type: string
                 required:
                 - shootRef
                 - tenancy
+                type: object
+              variables:
+                additionalProperties:
+                  anyOf:
+                  - type: integer
+                  - type: string
+                  x-kubernetes-int-or-string: true
+                description: variables are the claim's.
+                maxProperties: 128
                 type: object
             required:
             - claimRef

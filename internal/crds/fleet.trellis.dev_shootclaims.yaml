@@ -104,6 +104,16 @@ spec:
                 x-kubernetes-validations:
                 - message: it must be positive, such as 8h
                   rule: duration(self) > duration('0s')
+              variables:
+                additionalProperties:
+                  anyOf:
+                  - type: integer
+                  - type: string
+                  x-kubernetes-int-or-string: true
+                description: variables set the parameters of a class that makes clusters,
+                  which the Catalog lists. A change updates the cluster.
+                maxProperties: 128
+                type: object
             required:
             - className
             type: object

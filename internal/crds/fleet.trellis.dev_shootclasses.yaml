@@ -229,6 +229,214 @@ spec:
                 maxProperties: 1
                 minProperties: 1
                 properties:
+                  blueprint:
+                    description: blueprint makes a cluster for each claim, through
+                      Cluster API.
+                    properties:
+                      parameters:
+                        description: parameters are the variables that a tenant may
+                          set.
+                        items:
+                          description: Parameter is a variable that a tenant may set,
+                            within bounds.
+                          properties:
+                            choices:
+                              description: choices admits exactly these values.
+                              items:
+                                maxLength: 253
+                                minLength: 1
+                                type: string
+                              maxItems: 64
+                              minItems: 1
+                              type: array
+                              x-kubernetes-list-type: set
+                            default:
+                              anyOf:
+                              - type: integer
+                              - type: string
+                              description: default is the value for a claim that gives
+                                none.
+                              x-kubernetes-int-or-string: true
+                            description:
+                              description: description is shown to tenants.
+                              maxLength: 256
+                              type: string
+                            immutable:
+                              description: immutable keeps the value that a cluster
+                                was made with.
+                              type: boolean
+                            integer:
+                              description: integer admits whole numbers in a range.
+                              properties:
+                                maximum:
+                                  description: maximum is the greatest.
+                                  format: int32
+                                  type: integer
+                                minimum:
+                                  description: minimum is the least value.
+                                  format: int32
+                                  type: integer
+                              required:
+                              - maximum
+                              - minimum
+                              type: object
+                              x-kubernetes-validations:
+                              - message: minimum is above maximum
+                                rule: self.minimum <= self.maximum
+                            name:
+                              description: name of the variable.
+                              maxLength: 63
+                              pattern: ^[A-Za-z_][A-Za-z0-9_]*$
+                              type: string
+                            text:
+                              description: text admits one word of letters and digits,
+                                which may have - . _ and + inside.
+                              properties:
+                                maxLength:
+                                  default: 63
+                                  description: maxLength is the most characters.
+                                  format: int32
+                                  maximum: 253
+                                  minimum: 1
+                                  type: integer
+                                pattern:
+                                  description: pattern is a regular expression that
+                                    all of it must match.
+                                  maxLength: 256
+                                  type: string
+                              type: object
+                          required:
+                          - default
+                          - name
+                          type: object
+                          x-kubernetes-validations:
+                          - message: give exactly one of integer, choices and text
+                            rule: '[has(self.integer), has(self.choices), has(self.text)].filter(given,
+                              given).size() == 1'
+                        maxItems: 32
+                        type: array
+                        x-kubernetes-list-map-keys:
+                        - name
+                        x-kubernetes-list-type: map
+                      reclaimPolicy:
+                        default: Retain
+                        description: reclaimPolicy says what becomes of a cluster
+                          when its claim ends.
+                        enum:
+                        - Retain
+                        - Delete
+                        type: string
+                      secretRefs:
+                        description: secretRefs name Secrets of the hub's namespace,
+                          which are copied into each cluster's.
+                        items:
+                          description: Reference names an object whose kind and namespace
+                            follow from the field that holds it.
+                          properties:
+                            name:
+                              description: name of the object.
+                              maxLength: 253
+                              minLength: 1
+                              pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                              type: string
+                          required:
+                          - name
+                          type: object
+                        maxItems: 16
+                        type: array
+                        x-kubernetes-list-map-keys:
+                        - name
+                        x-kubernetes-list-type: map
+                      shoot:
+                        description: shoot is what each cluster's Shoot starts with.
+                        properties:
+                          labels:
+                            additionalProperties:
+                              type: string
+                            description: labels of the Shoot.
+                            maxProperties: 32
+                            type: object
+                          networking:
+                            description: networking is as in a Shoot.
+                            properties:
+                              type:
+                                description: type, such as aws or cilium.
+                                maxLength: 63
+                                minLength: 1
+                                type: string
+                            required:
+                            - type
+                            type: object
+                          provider:
+                            description: provider is as in a Shoot.
+                            properties:
+                              type:
+                                description: type, such as aws or cilium.
+                                maxLength: 63
+                                minLength: 1
+                                type: string
+                            required:
+                            - type
+                            type: object
+                          trust:
+                            description: trust is as in a Shoot.
+                            enum:
+                            - Operator
+                            - Tenant
+                            type: string
+                          vars:
+                            description: vars are as in a Shoot.
+                            type: object
+                            x-kubernetes-preserve-unknown-fields: true
+                        type: object
+                      slots:
+                        description: slots hold what no two clusters may share, such
+                          as an address. If there are any, each cluster needs one.
+                        items:
+                          description: Slot is a set of values that one cluster has
+                            for as long as it exists.
+                          properties:
+                            name:
+                              description: name is the same slot in every class that
+                                lists it.
+                              maxLength: 63
+                              pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                              type: string
+                            variables:
+                              additionalProperties:
+                                anyOf:
+                                - type: integer
+                                - type: string
+                                x-kubernetes-int-or-string: true
+                              description: variables of the cluster that has it.
+                              maxProperties: 128
+                              type: object
+                          required:
+                          - name
+                          type: object
+                        maxItems: 1024
+                        type: array
+                        x-kubernetes-list-map-keys:
+                        - name
+                        x-kubernetes-list-type: map
+                      template:
+                        description: template is Cluster API YAML with one Cluster,
+                          named ${CLUSTER_NAME}. The hub sets that variable and ${NAMESPACE}.
+                        maxLength: 262144
+                        minLength: 1
+                        type: string
+                      variables:
+                        additionalProperties:
+                          anyOf:
+                          - type: integer
+                          - type: string
+                          x-kubernetes-int-or-string: true
+                        description: variables are fixed.
+                        maxProperties: 128
+                        type: object
+                    required:
+                    - template
+                    type: object
                   import:
                     description: import lets a tenant bring a cluster of their own,
                       through a spoke.
@@ -353,6 +561,22 @@ spec:
               observedGeneration: 0
             description: ShootClassStatus counts a class's claims and shoots.
             properties:
+              blueprint:
+                description: blueprint is there for a class that has a valid one.
+                properties:
+                  outdated:
+                    description: outdated is the number of claimed clusters that have
+                      another revision.
+                    format: int32
+                    type: integer
+                  revision:
+                    description: revision is a digest of the blueprint, without its
+                      slots and shoot.
+                    maxLength: 64
+                    type: string
+                required:
+                - revision
+                type: object
               bound:
                 description: bound is the number of claims that have a shoot.
                 format: int32
@@ -422,7 +646,7 @@ spec:
                 x-kubernetes-list-type: map
               free:
                 description: free is how many more claims the pool can bind now, without
-                  its reserved shoots.
+                  its reserved shoots, or how many of a blueprint's slots are free.
                 format: int32
                 type: integer
               kubernetesVersions:
@@ -439,8 +663,8 @@ spec:
                 format: int64
                 type: integer
               released:
-                description: released is the number of the pool's shoots that wait
-                  for an operator, having had a tenant.
+                description: released is the number of its shoots that wait for an
+                  operator, having had a tenant.
                 format: int32
                 type: integer
               waiting:

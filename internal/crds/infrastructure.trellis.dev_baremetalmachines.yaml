@@ -86,9 +86,16 @@ spec:
                 required:
                 - name
                 type: object
+              hostNamespace:
+                description: |-
+                  hostNamespace holds the BareMetalHosts, and is the machine's own by default. Another one must
+                  offer them with the annotation trellis.dev/hosts-for.
+                maxLength: 63
+                pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                type: string
               hostSelector:
-                description: hostSelector selects BareMetalHosts in this namespace.
-                  Without it, any will do.
+                description: hostSelector selects among them. Without it, any will
+                  do.
                 properties:
                   matchExpressions:
                     description: matchExpressions is a list of label selector requirements.
@@ -187,6 +194,9 @@ spec:
             - message: 'a host that is claimed cannot change: delete the Machine'
               rule: '!has(oldSelf.host) || !has(oldSelf.host.claimedAt) || has(self.host)
                 && self.host == oldSelf.host'
+            - message: hostNamespace cannot change
+              rule: has(self.hostNamespace) == has(oldSelf.hostNamespace) && (!has(self.hostNamespace)
+                || self.hostNamespace == oldSelf.hostNamespace)
           status:
             default:
               observedGeneration: 0

@@ -1,6 +1,7 @@
 package crds
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 )
@@ -20,11 +21,13 @@ var tenantFiles = []string{
 	"services.trellis.dev_crossplanes.yaml",
 }
 
-// partOfGroup names the optional part that an API group comes with.
-var partOfGroup = map[string]string{"services.trellis.dev": "crossplane", "infrastructure.trellis.dev": "cluster-api"}
+// partOf names the optional part that an API group, or one file, comes with.
+var partOf = map[string]string{
+	"services.trellis.dev": "crossplane", "infrastructure.trellis.dev": "cluster-api", "fleet.trellis.dev_blueprintinstances.yaml": "cluster-api",
+}
 
 func (c Cluster) holds(file string, enabled []string) bool {
 	group, _, _ := strings.Cut(file, "_")
-	part, optional := partOfGroup[group]
-	return slices.Contains(tenantFiles, file) == (c == Onboarding) && (!optional || slices.Contains(enabled, part))
+	part := cmp.Or(partOf[file], partOf[group])
+	return slices.Contains(tenantFiles, file) == (c == Onboarding) && (part == "" || slices.Contains(enabled, part))
 }

@@ -74,7 +74,7 @@ func (w Wish) Choose(hosts []BareMetalHost, wanted map[string]bool) (name, censu
 	for i := range hosts {
 		host := &hosts[i]
 		// Each machine has an order of its own, so that those made together seldom collide.
-		switch objection, rank := w.Objection(host), names.Digest(w.Machine.Name, host.Name); {
+		switch objection, rank := w.Objection(host), names.Digest(w.Machine.String(), host.Name); {
 		case host.Consumer() == w.Machine:
 			return host.Name, ""
 		case objection != "":

@@ -23,6 +23,11 @@ func Suffixed(readable string, identity ...string) string {
 	return withSuffix(readable, labelLength, identity)
 }
 
+// Short is Suffixed with at most limit characters.
+func Short(limit int, readable string, identity ...string) string {
+	return withSuffix(readable, limit, identity)
+}
+
 // Fit returns name if it is a DNS label of at most limit characters, and else a unique one like it.
 func Fit(name string, limit int) string {
 	if name != "" && len(name) <= limit && name == clean(name) {

@@ -34,6 +34,8 @@ func Metadata(kind string) *metav1.PartialObjectMetadata {
 // Content is one version of a Secret or ConfigMap. It is shared, so it must not be changed.
 type Content struct {
 	metav1.ObjectMeta
+	// Type is that of a Secret.
+	Type corev1.SecretType
 	Data map[string][]byte
 }
 
@@ -105,7 +107,7 @@ func (r *Reader) read(ctx context.Context, kind string, name types.NamespacedNam
 	if kind == install.KindSecret {
 		secret := &corev1.Secret{}
 		err := r.live.Get(ctx, name, secret)
-		return &Content{ObjectMeta: secret.ObjectMeta, Data: secret.Data}, err
+		return &Content{ObjectMeta: secret.ObjectMeta, Type: secret.Type, Data: secret.Data}, err
 	}
 	configMap := &corev1.ConfigMap{}
 	err := r.live.Get(ctx, name, configMap)

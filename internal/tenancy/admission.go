@@ -12,6 +12,7 @@ import (
 
 	"github.com/trellis-hub/trellis/api/common"
 	fleet "github.com/trellis-hub/trellis/api/fleet/v1alpha1"
+	"github.com/trellis-hub/trellis/internal/blueprint"
 )
 
 // Namespace holds the Shoots of imported clusters. No tenant may be given rights there.
@@ -35,7 +36,7 @@ func listed(offers []string) string { return cmp.Or(strings.Join(offers, ", "), 
 // IsOpenTo reports whether a namespace may claim a class. Kubernetes' own namespaces and the hub's never may.
 func IsOpenTo(class *fleet.ShootClass, namespace metav1.Object) (bool, error) {
 	name := namespace.GetName()
-	if strings.HasPrefix(name, "kube-") || slices.Contains([]string{common.HubNamespace, Namespace, "trellis-onboarding"}, name) {
+	if strings.HasPrefix(name, "kube-") || slices.Contains([]string{common.HubNamespace, Namespace, "trellis-onboarding"}, name) || namespace.GetLabels()[fleet.LabelInstance] != "" {
 		return false, nil
 	}
 	selector, err := metav1.LabelSelectorAsSelector(cmp.Or(class.Spec.NamespaceSelector, &metav1.LabelSelector{}))
@@ -48,6 +49,8 @@ func IsOpenTo(class *fleet.ShootClass, namespace metav1.Object) (bool, error) {
 // Of says what a claim of a class gets.
 func Of(class *fleet.ShootClass) fleet.Tenancy {
 	switch pool := class.Spec.Source.Pool; {
+	case class.Spec.Source.Blueprint != nil:
+		return fleet.TenancyProvisioned
 	case pool == nil:
 		return fleet.TenancyImported
 	case pool.Shared != nil:
@@ -76,6 +79,26 @@ func Extensions(class *fleet.ShootClass, claim *fleet.ShootClaim, on []fleet.Off
 		wanted = append(wanted, *offers[i].DeepCopy())
 	}
 	return wanted, nil
+}
+
+// Variables returns those of a claim, if its class admits them.
+func Variables(class *fleet.ShootClass, claim *fleet.ShootClaim) (fleet.Variables, error) {
+	if _, err := blueprint.Admit(cmp.Or(class.Spec.Source.Blueprint, &fleet.Blueprint{}).Parameters, claim.Spec.Variables, nil); err != nil {
+		return nil, deny("%v", err)
+	}
+	return claim.Spec.Variables, nil
+}
+
+const maxVariableLength = 253
+
+// CheckVariableSizes keeps off the platform what no parameter could admit.
+func CheckVariableSizes(variables fleet.Variables) error {
+	for name, value := range variables {
+		if max(len(name), len(value.String())) > maxVariableLength {
+			return deny("spec.variables: a name or a value has over %d characters", maxVariableLength)
+		}
+	}
+	return nil
 }
 
 // Expiry returns when something ends that began at start, or nil for never. The limit is also the default.

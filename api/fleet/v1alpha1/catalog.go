@@ -10,6 +10,7 @@ type CatalogSpec struct {
 	// classes are those that the namespace may claim.
 	// +listType=map
 	// +listMapKey=name
+	// +kubebuilder:validation:MaxItems=1024
 	// +optional
 	Classes []OfferedClass `json:"classes,omitempty"`
 
@@ -48,6 +49,16 @@ type OfferedClass struct {
 	// +listType=atomic
 	// +optional
 	Extensions []string `json:"extensions,omitempty"`
+
+	// parameters are the variables that a claim may set.
+	// +listType=atomic
+	// +kubebuilder:validation:MaxItems=32
+	// +optional
+	Parameters []Parameter `json:"parameters,omitempty"`
+
+	// reclaimPolicy says what becomes of a cluster that was made for a claim, when that ends.
+	// +optional
+	ReclaimPolicy ReclaimPolicy `json:"reclaimPolicy,omitempty"`
 
 	// access says what an AccessClaim may ask for.
 	// +optional

@@ -19,7 +19,7 @@ func AddToScheme(scheme *runtime.Scheme) error {
 		&Shoot{}, &ShootList{},
 		&AccessRequest{}, &AccessRequestList{},
 		&ShootClass{}, &ShootClassList{},
-		&ShootBinding{}, &ShootBindingList{},
+		&BlueprintInstance{}, &BlueprintInstanceList{}, &ShootBinding{}, &ShootBindingList{},
 		&ShootClaim{}, &ShootClaimList{},
 		&AccessClaim{}, &AccessClaimList{},
 		&Catalog{}, &CatalogList{},

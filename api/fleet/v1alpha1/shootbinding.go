@@ -38,7 +38,7 @@ const (
 )
 
 // Tenancy says how a tenant has a shoot.
-// +kubebuilder:validation:Enum=Exclusive;Shared;Imported
+// +kubebuilder:validation:Enum=Exclusive;Shared;Imported;Provisioned
 type Tenancy string
 
 const (
@@ -48,6 +48,8 @@ const (
 	TenancyShared Tenancy = "Shared"
 	// TenancyImported is the tenant's own cluster.
 	TenancyImported Tenancy = "Imported"
+	// TenancyProvisioned is a cluster that is made for the claim, from a blueprint.
+	TenancyProvisioned Tenancy = "Provisioned"
 )
 
 // ObjectKey names an object in a namespace.
@@ -85,6 +87,10 @@ type ShootBindingSpec struct {
 	// +kubebuilder:validation:MaxItems=32
 	// +optional
 	Extensions []OfferedExtension `json:"extensions,omitempty"`
+
+	// variables are the claim's.
+	// +optional
+	Variables Variables `json:"variables,omitempty"`
 
 	// expiresAt is when the hub deletes the binding.
 	// +optional

@@ -35,6 +35,10 @@ type ShootClaimSpec struct {
 	// +optional
 	Extensions []ExtensionChoice `json:"extensions,omitempty"`
 
+	// variables set the parameters of a class that makes clusters, which the Catalog lists. A change updates the cluster.
+	// +optional
+	Variables Variables `json:"variables,omitempty"`
+
 	// ttl is how long the claim lasts, from creation. The shoot is then given up as on deletion, and the claim stays, as Expired.
 	// It can only grow, unless the claim is Denied. The expiry of an admitted claim never moves earlier.
 	// +kubebuilder:validation:Type=string

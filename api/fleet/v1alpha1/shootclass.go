@@ -57,6 +57,10 @@ type ShootSource struct {
 	// +optional
 	Pool *Pool `json:"pool,omitempty"`
 
+	// blueprint makes a cluster for each claim, through Cluster API.
+	// +optional
+	Blueprint *Blueprint `json:"blueprint,omitempty"`
+
 	// import lets a tenant bring a cluster of their own, through a spoke.
 	// +optional
 	Import *Import `json:"import,omitempty"`
@@ -181,13 +185,17 @@ type ShootClassStatus struct {
 	// +optional
 	Waiting int32 `json:"waiting"`
 
-	// free is how many more claims the pool can bind now, without its reserved shoots.
+	// free is how many more claims the pool can bind now, without its reserved shoots, or how many of a blueprint's slots are free.
 	// +optional
 	Free int32 `json:"free"`
 
-	// released is the number of the pool's shoots that wait for an operator, having had a tenant.
+	// released is the number of its shoots that wait for an operator, having had a tenant.
 	// +optional
 	Released int32 `json:"released"`
+
+	// blueprint is there for a class that has a valid one.
+	// +optional
+	Blueprint *BlueprintStatus `json:"blueprint,omitempty"`
 
 	// kubernetesVersions are those of the pool's shoots.
 	// +listType=atomic

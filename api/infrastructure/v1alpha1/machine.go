@@ -6,12 +6,23 @@ import (
 	"github.com/trellis-hub/trellis/api/common"
 )
 
+// AnnotationHostsFor on a namespace is a label selector for the other namespaces whose machines may take its hosts.
+const AnnotationHostsFor = "trellis.dev/hosts-for"
+
 // BareMetalMachineSpec says which hosts will do, and what they run. It also records the host,
 // because status is lost when a cluster is moved or restored.
 // +kubebuilder:validation:XValidation:rule="!has(oldSelf.providerID) || has(self.providerID) && self.providerID == oldSelf.providerID",message="providerID cannot change"
 // +kubebuilder:validation:XValidation:rule="!has(oldSelf.host) || !has(oldSelf.host.claimedAt) || has(self.host) && self.host == oldSelf.host",message="a host that is claimed cannot change: delete the Machine"
+// +kubebuilder:validation:XValidation:rule="has(self.hostNamespace) == has(oldSelf.hostNamespace) && (!has(self.hostNamespace) || self.hostNamespace == oldSelf.hostNamespace)",message="hostNamespace cannot change"
 type BareMetalMachineSpec struct {
-	// hostSelector selects BareMetalHosts in this namespace. Without it, any will do.
+	// hostNamespace holds the BareMetalHosts, and is the machine's own by default. Another one must
+	// offer them with the annotation trellis.dev/hosts-for.
+	// +kubebuilder:validation:MaxLength=63
+	// +kubebuilder:validation:Pattern=`^[a-z0-9]([-a-z0-9]*[a-z0-9])?$`
+	// +optional
+	HostNamespace string `json:"hostNamespace,omitempty"`
+
+	// hostSelector selects among them. Without it, any will do.
 	// +optional
 	HostSelector *metav1.LabelSelector `json:"hostSelector,omitempty"`
 
@@ -55,7 +66,7 @@ type Image struct {
 	Format string `json:"format,omitempty"`
 }
 
-// HostChoice names a BareMetalHost in the machine's namespace.
+// HostChoice names a BareMetalHost in the machine's hostNamespace.
 type HostChoice struct {
 	common.Reference `json:",inline"`
 

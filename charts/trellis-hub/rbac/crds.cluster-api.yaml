@@ -13,3 +13,13 @@ cluster:
   - create
   - get
   - patch
+- apiGroups:
+  - apiextensions.k8s.io
+  resourceNames:
+  - blueprintinstances.fleet.trellis.dev
+  resources:
+  - customresourcedefinitions
+  verbs:
+  - create
+  - get
+  - patch

@@ -10,6 +10,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	fleet "github.com/trellis-hub/trellis/api/fleet/v1alpha1"
+	"github.com/trellis-hub/trellis/internal/blueprint"
 	"github.com/trellis-hub/trellis/internal/cli/display"
 	"github.com/trellis-hub/trellis/internal/cli/platform"
 )
@@ -38,6 +39,7 @@ func PrintCatalog(out io.Writer, catalog *fleet.Catalog) {
 		})
 	}
 	display.Table(out, rows)
+	printParameters(out, catalog.Spec.Classes)
 	if len(catalog.Spec.Items) == 0 {
 		return
 	}
@@ -47,6 +49,23 @@ func PrintCatalog(out io.Writer, catalog *fleet.Catalog) {
 	}
 	display.Say(out, "")
 	display.Table(out, rows)
+}
+
+func printParameters(out io.Writer, classes []fleet.OfferedClass) {
+	rows := [][]string{{"CLASS", "VARIABLE", "DEFAULT", "VALUES", "DESCRIPTION"}}
+	for _, class := range classes {
+		for _, p := range class.Parameters {
+			bounds := blueprint.Bounds(p)
+			if p.Immutable {
+				bounds += "; it cannot change"
+			}
+			rows = append(rows, []string{class.Name, p.Name, p.Default.String(), bounds, p.Description})
+		}
+	}
+	if len(rows) > 1 {
+		display.Say(out, "")
+		display.Table(out, rows)
+	}
 }
 
 func limit(ttl *metav1.Duration) string {

@@ -6,11 +6,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/equality"
+	"k8s.io/apimachinery/pkg/util/intstr"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	fleet "github.com/trellis-hub/trellis/api/fleet/v1alpha1"
@@ -30,6 +32,7 @@ func Submit(ctx context.Context, p *platform.Platform, claim *fleet.ShootClaim, 
 	if dryRun {
 		writer = client.NewDryRunClient(writer)
 	}
+	claim.Spec.Variables = MergeVariables(cmp.Or(existing, &fleet.ShootClaim{}).Spec.Variables, claim.Spec.Variables)
 	switch {
 	case existing == nil:
 		if claim.Spec.ClassName, err = chooseClass(ctx, p, claim.Spec.ClassName); err != nil {
@@ -46,6 +49,15 @@ func Submit(ctx context.Context, p *platform.Platform, claim *fleet.ShootClaim, 
 	edited := existing.DeepCopy()
 	edited.Spec = claim.Spec
 	return writer.Patch(ctx, edited, client.MergeFrom(existing))
+}
+
+// MergeVariables keeps those that are not given, so that a forgotten flag shrinks no cluster. An empty one is removed.
+func MergeVariables(earlier, given fleet.Variables) fleet.Variables {
+	merged := fleet.Variables{}
+	maps.Copy(merged, earlier)
+	maps.Copy(merged, given)
+	maps.DeleteFunc(merged, func(_ string, value intstr.IntOrString) bool { return value.String() == "" })
+	return merged
 }
 
 // chooseClass catches a misspelt class, for which a claim would wait without end.

@@ -1,0 +1,82 @@
+package blueprintinstance
+
+import (
+	"context"
+
+	corev1 "k8s.io/api/core/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	fleet "github.com/trellis-hub/trellis/api/fleet/v1alpha1"
+	"github.com/trellis-hub/trellis/internal/blueprint"
+	"github.com/trellis-hub/trellis/internal/reconciler"
+	"github.com/trellis-hub/trellis/internal/tenancy"
+)
+
+// Finalize destroys a cluster only after its claim, and by its policy. Deleting the instance alone destroys nothing.
+func (h *handler) Finalize(ctx context.Context, instance *fleet.BlueprintInstance) reconciler.Outcome {
+	if !blueprint.IsDoomed(instance) {
+		return h.forget(ctx, instance)
+	}
+	p := &pass{handler: h, instance: instance}
+	if len(instance.Spec.Objects) > 0 {
+		for _, phase := range []func(context.Context) reconciler.Outcome{p.deleteShoot, p.readCluster, p.deleteCluster} {
+			if outcome := phase(ctx); !outcome.IsDone() {
+				return outcome
+			}
+		}
+	}
+	return p.deleteNamespace(ctx)
+}
+
+// forget keeps a deleted instance at work for as long as its claim has the cluster.
+func (h *handler) forget(ctx context.Context, instance *fleet.BlueprintInstance) reconciler.Outcome {
+	binding := &fleet.ShootBinding{}
+	if err := h.Live.Get(ctx, client.ObjectKey{Name: instance.Spec.BindingName}, binding); client.IgnoreNotFound(err) != nil {
+		return failed(err)
+	}
+	if seat := binding.Spec.Seat; instance.Spec.ReleasedAt != nil || seat == nil || seat.ShootRef.Name != instance.Name {
+		return reconciler.Proceed()
+	}
+	return h.Reconcile(ctx, instance).Holding()
+}
+
+func (p *pass) deleteShoot(ctx context.Context) reconciler.Outcome {
+	shoot := &fleet.Shoot{}
+	switch err := p.Live.Get(ctx, p.key(), shoot); {
+	case client.IgnoreNotFound(err) != nil:
+		return failed(err)
+	case err != nil:
+		return reconciler.Proceed()
+	case len(tenancy.Marks(shoot)) > 0:
+		return reconciler.Waiting("InUse", "Shoot %s has been given to another claim", p.key())
+	}
+	return p.remove(ctx, shoot, "RemovingShoot", "Shoot")
+}
+
+// deleteCluster comes before the namespace, whose deletion would take away what the machines need in order to go.
+func (p *pass) deleteCluster(ctx context.Context) reconciler.Outcome {
+	if p.cluster == nil {
+		return reconciler.Proceed()
+	}
+	return p.remove(ctx, p.cluster, "RemovingCluster", "Cluster")
+}
+
+func (p *pass) deleteNamespace(ctx context.Context) reconciler.Outcome {
+	namespace := &corev1.Namespace{}
+	if err := p.Live.Get(ctx, client.ObjectKey{Name: p.instance.Name}, namespace); client.IgnoreNotFound(err) != nil {
+		return failed(err)
+	}
+	if namespace.Labels[fleet.LabelInstance] != p.instance.Name {
+		return reconciler.Proceed()
+	}
+	return p.remove(ctx, namespace, "RemovingNamespace", "Namespace")
+}
+
+func (p *pass) remove(ctx context.Context, object client.Object, reason, kind string) reconciler.Outcome {
+	if object.GetDeletionTimestamp().IsZero() {
+		if err := p.Client.Delete(ctx, object, client.Preconditions{UID: new(object.GetUID())}); client.IgnoreNotFound(err) != nil {
+			return failed(err)
+		}
+	}
+	return reconciler.Waiting(reason, "waiting for %s %s to go; its conditions say what holds it", kind, object.GetName())
+}

@@ -1,0 +1,98 @@
+package blueprint
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/trellis-hub/trellis/api/common"
+	fleet "github.com/trellis-hub/trellis/api/fleet/v1alpha1"
+)
+
+// AnnotationMoving marks an instance from when a rollout gives it a recipe until it is Ready with that.
+const AnnotationMoving = "trellis.dev/moving"
+
+// Step is what a class's rollout does next.
+type Step struct {
+	Outdated int32
+	// Write is the one instance to update, if any.
+	Write *fleet.BlueprintInstance
+	// Awaited says which cluster the rollout waits for, and Blocked which one it cannot move. Either may be empty.
+	Awaited, Blocked string
+}
+
+// NextStep moves one cluster at a time, and goes on only when that is Ready. So a bad edit stops at the first.
+func NextStep(class *fleet.ShootClass, instances []fleet.BlueprintInstance) (step Step) {
+	recipe := class.Spec.Source.Blueprint.Recipe
+	revision := Revision(recipe)
+	var next, arrived *fleet.BlueprintInstance
+	for _, instance := range inRolloutOrder(instances) {
+		ready := cmp.Or(instance.Status.Current(common.ConditionReady, instance.Generation), &metav1.Condition{Reason: "Pending", Message: "it has just been moved"})
+		paused := common.HasFlag(instance, common.AnnotationPaused)
+		switch current := Revision(instance.Spec.Recipe) == revision; {
+		case !current:
+			step.Outdated++
+			moved, err := move(instance, recipe)
+			if err != nil {
+				step.Blocked = cmp.Or(step.Blocked, fmt.Sprintf("%s: %v", instance.Name, err))
+			} else if next == nil {
+				next = moved
+			}
+		case !isMoving(instance) || paused:
+		case ready.Status != metav1.ConditionTrue:
+			step.Awaited = fmt.Sprintf("%s (%s: %s)", instance.Name, ready.Reason, ready.Message)
+		default:
+			arrived = instance.DeepCopy()
+			delete(arrived.Annotations, AnnotationMoving)
+		}
+	}
+	if step.Write = arrived; arrived == nil && step.Awaited == "" && class.Annotations[fleet.AnnotationRollOut] == revision {
+		step.Write = next
+	}
+	return step
+}
+
+func isMoving(instance *fleet.BlueprintInstance) bool {
+	return instance.Annotations[AnnotationMoving] != ""
+}
+
+// inRolloutOrder leaves out clusters without a claim. One at which an earlier rollout stopped comes first, to be mended.
+func inRolloutOrder(instances []fleet.BlueprintInstance) (ordered []*fleet.BlueprintInstance) {
+	for i := range instances {
+		if instances[i].Spec.ReleasedAt == nil {
+			ordered = append(ordered, &instances[i])
+		}
+	}
+	slices.SortFunc(ordered, func(a, b *fleet.BlueprintInstance) int {
+		return cmp.Or(cmp.Compare(b.Annotations[AnnotationMoving], a.Annotations[AnnotationMoving]), cmp.Compare(a.Name, b.Name))
+	})
+	return ordered
+}
+
+func move(instance *fleet.BlueprintInstance, recipe fleet.Recipe) (*fleet.BlueprintInstance, error) {
+	if common.HasFlag(instance, common.AnnotationPaused) {
+		return nil, fmt.Errorf("it has the annotation %s", common.AnnotationPaused)
+	}
+	moved := instance.DeepCopy()
+	// A parameter that becomes immutable keeps the value that the cluster runs with, and not the new default.
+	running := fleet.Variables{}
+	for _, p := range instance.Spec.Recipe.Parameters {
+		running[p.Name] = p.Default
+		if value, given := instance.Spec.Values[p.Name]; given {
+			running[p.Name] = value
+		}
+		// Such a value is recorded whether or not the tenant has asked for it.
+		if p.Immutable && !slices.ContainsFunc(recipe.Parameters, func(next fleet.Parameter) bool { return next.Name == p.Name }) {
+			delete(moved.Spec.Values, p.Name)
+		}
+	}
+	var err error
+	if moved.Spec.Values, err = Admit(recipe.Parameters, moved.Spec.Values, running); err != nil {
+		return nil, fmt.Errorf("its claim's %w", err)
+	}
+	recipe.DeepCopyInto(&moved.Spec.Recipe)
+	metav1.SetMetaDataAnnotation(&moved.ObjectMeta, AnnotationMoving, "true")
+	return moved, nil
+}

@@ -1,0 +1,84 @@
+package blueprint
+
+import (
+	"cmp"
+	"encoding/json"
+	"maps"
+	"slices"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/trellis-hub/trellis/capiyaml"
+	"github.com/trellis-hub/trellis/internal/names"
+)
+
+// referenceFields are those through which Cluster API clones a template. A provider's own kinds of reference are left alone.
+var referenceFields = []string{"infrastructureRef", "configRef", "infrastructureTemplate", "templateRef", "ref"}
+
+func isTemplate(object *unstructured.Unstructured) bool {
+	return strings.HasSuffix(object.GetKind(), "Template")
+}
+
+// nameTemplatesByContent gives each template that is referred to a name that changes with its spec. Such templates
+// are immutable, and it is a new reference that rolls machines: so a group rolls exactly when its own templates change.
+func nameTemplatesByContent(objects []*unstructured.Unstructured) {
+	n := naming{templates: map[capiyaml.Key]*unstructured.Unstructured{}, named: map[capiyaml.Key]bool{}}
+	for _, object := range objects {
+		if isTemplate(object) {
+			n.templates[capiyaml.Key{Group: object.GroupVersionKind().Group, Kind: object.GetKind(), Name: object.GetName()}] = object
+		}
+	}
+	for _, object := range objects {
+		if !isTemplate(object) {
+			n.walk(object.Object["spec"], object.GetNamespace())
+		}
+	}
+}
+
+type naming struct {
+	// templates has them by their names as written.
+	templates map[capiyaml.Key]*unstructured.Unstructured
+	named     map[capiyaml.Key]bool
+}
+
+func (n naming) walk(value any, namespace string) {
+	switch value := value.(type) {
+	case []any:
+		for _, item := range value {
+			n.walk(item, namespace)
+		}
+	case map[string]any:
+		for _, field := range slices.Sorted(maps.Keys(value)) {
+			if reference, isMap := value[field].(map[string]any); isMap && slices.Contains(referenceFields, field) {
+				n.repoint(reference, namespace)
+			}
+			n.walk(value[field], namespace)
+		}
+	}
+}
+
+func (n naming) repoint(reference map[string]any, namespace string) {
+	text := func(field string) string {
+		value, _ := reference[field].(string)
+		return value
+	}
+	key := capiyaml.Key{Group: cmp.Or(text("apiGroup"), schema.FromAPIVersionAndKind(text("apiVersion"), "").Group), Kind: text("kind"), Name: text("name")}
+	template := n.templates[key]
+	if template == nil || cmp.Or(text("namespace"), namespace) != namespace {
+		return
+	}
+	if !n.named[key] {
+		n.named[key] = true
+		n.walk(template.Object["spec"], namespace)
+		template.SetName(names.Suffixed(key.Name, key.Name, Digest(template.Object["spec"])))
+	}
+	reference["name"] = template.GetName()
+}
+
+// Digest is that of a part of an object.
+func Digest(content any) string {
+	encoded, _ := json.Marshal(content) // What was read from YAML as JSON marshals.
+	return names.Digest(string(encoded))
+}
