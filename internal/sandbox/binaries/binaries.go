@@ -34,7 +34,7 @@ type Clients struct {
 // FindServers returns the control plane's programs, installing them if need be.
 // It reports slow steps to progress, which may be nil.
 func FindServers(ctx context.Context, progress io.Writer) (Servers, error) {
-	dir, err := find(ctx, serverBundle, progress)
+	dir, err := find(ctx, serverBundle, progress, condaForge{}, goBuild{})
 	if err != nil {
 		return Servers{}, err
 	}
@@ -47,7 +47,7 @@ func FindServers(ctx context.Context, progress io.Writer) (Servers, error) {
 
 // FindClients is FindServers for helm and kubectl.
 func FindClients(ctx context.Context, progress io.Writer) (Clients, error) {
-	dir, err := find(ctx, clientBundle, progress)
+	dir, err := find(ctx, clientBundle, progress, condaForge{}, goBuild{})
 	if err != nil {
 		return Clients{}, err
 	}
@@ -55,7 +55,7 @@ func FindClients(ctx context.Context, progress io.Writer) (Clients, error) {
 }
 
 // find returns a folder that holds every program of the bundle.
-func find(ctx context.Context, b bundle, progress io.Writer) (string, error) {
+func find(ctx context.Context, b bundle, progress io.Writer, sources ...source) (string, error) {
 	if dir := os.Getenv(assetsEnv); dir != "" && b.completeIn(dir) {
 		return filepath.Abs(dir)
 	}
@@ -66,5 +66,5 @@ func find(ctx context.Context, b bundle, progress io.Writer) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	return cache{root: root, sources: []source{condaForge{}, goBuild{}}, progress: progress}.get(ctx, b)
+	return cache{root: root, sources: sources, progress: progress}.get(ctx, b)
 }

@@ -36,33 +36,45 @@ func (goBuild) name() string { return "source" }
 func (goBuild) pin(bundle) string { return moduleFile + linkerFlags() }
 
 func (goBuild) install(ctx context.Context, b bundle, w *workspace) error {
-	goTool, err := lookTool("go")
+	module, err := newGoModule(w, moduleFile, moduleSums)
 	if err != nil {
 		return err
 	}
-	scratch := filepath.Join(w.dir, "tmp") // Here, a killed build leaves nothing in the system's folder.
-	if err := errors.Join(
-		os.Mkdir(scratch, 0o755),
-		os.WriteFile(filepath.Join(w.dir, "go.mod"), []byte(moduleFile), 0o644),
-		os.WriteFile(filepath.Join(w.dir, "go.sum"), []byte(moduleSums), 0o644),
-	); err != nil {
-		return err
-	}
 	_, _ = fmt.Fprintf(w.progress, "building %s from source, once; this can take 10 minutes (seconds with micromamba on PATH)\n", b)
-
-	// Without cgo and -trimpath, packages shared with Trellis come from the same build cache.
-	env := []string{"CGO_ENABLED=0", "GOWORK=off", "GOOS=" + runtime.GOOS, "GOARCH=" + runtime.GOARCH, "GOTMPDIR=" + scratch}
 	for i, p := range b.programs {
-		label := fmt.Sprintf("[%d/%d] %s", i+1, len(b.programs), p.name)
-		err := withBuildProgress(w, label, func() error {
-			return w.run(ctx, env, goTool, "build", "-v", "-mod=readonly", "-buildvcs=false",
-				"-ldflags", linkerFlags(), "-o", p.in(w.bin), p.goPackage)
-		})
-		if err != nil {
+		if err := module.build(ctx, fmt.Sprintf("[%d/%d] %s", i+1, len(b.programs), p.name), p, linkerFlags()); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+// goModule is a workspace that holds a pinned module.
+type goModule struct {
+	*workspace
+	tool string
+	env  []string
+}
+
+func newGoModule(w *workspace, file, sums string) (goModule, error) {
+	tool, err := lookTool("go")
+	if err != nil {
+		return goModule{}, err
+	}
+	scratch := filepath.Join(w.dir, "tmp") // Here, a killed build leaves nothing in the system's folder.
+	// Without cgo and -trimpath, packages shared with Trellis come from the same build cache.
+	env := []string{"CGO_ENABLED=0", "GOWORK=off", "GOOS=" + runtime.GOOS, "GOARCH=" + runtime.GOARCH, "GOTMPDIR=" + scratch}
+	return goModule{workspace: w, tool: tool, env: env}, errors.Join(
+		os.Mkdir(scratch, 0o755),
+		os.WriteFile(filepath.Join(w.dir, "go.mod"), []byte(file), 0o644),
+		os.WriteFile(filepath.Join(w.dir, "go.sum"), []byte(sums), 0o644),
+	)
+}
+
+func (m goModule) build(ctx context.Context, label string, p program, linkerFlags string) error {
+	return withBuildProgress(m.workspace, label, func() error {
+		return m.run(ctx, m.env, m.tool, "build", "-v", "-mod=readonly", "-buildvcs=false", "-ldflags", linkerFlags, "-o", p.in(m.bin), p.goPackage)
+	})
 }
 
 // linkerFlags stamps the versions in. Unstamped, the API server reports v0.0.0,

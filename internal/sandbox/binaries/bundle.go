@@ -22,8 +22,8 @@ var (
 	helm              = program{"helm", "kubernetes-helm=4", "helm.sh/helm/v4/cmd/helm", []string{"version"}}
 	kubectl           = program{"kubectl", "kubernetes-client=1.34", "k8s.io/kubernetes/cmd/kubectl", []string{"version", "--client"}}
 
-	serverBundle = bundle{"servers", []program{etcd, apiServer, controllerManager}}
-	clientBundle = bundle{"clients", []program{helm, kubectl}}
+	serverBundle = bundle{name: "servers", programs: []program{etcd, apiServer, controllerManager}}
+	clientBundle = bundle{name: "clients", programs: []program{helm, kubectl}}
 )
 
 func (p program) in(dir string) string { return filepath.Join(dir, p.name) }
@@ -32,6 +32,8 @@ func (p program) in(dir string) string { return filepath.Join(dir, p.name) }
 type bundle struct {
 	name     string
 	programs []program
+	// files are data that come with the programs.
+	files []string
 }
 
 func (b bundle) String() string {
@@ -46,6 +48,11 @@ func (b bundle) completeIn(dir string) bool {
 	for _, p := range b.programs {
 		info, err := os.Stat(p.in(dir))
 		if err != nil || !info.Mode().IsRegular() || info.Mode()&0o111 == 0 {
+			return false
+		}
+	}
+	for _, name := range b.files {
+		if _, err := os.Stat(filepath.Join(dir, name)); err != nil {
 			return false
 		}
 	}
