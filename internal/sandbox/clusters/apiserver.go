@@ -57,7 +57,7 @@ func (c *Cluster) startAPIServer(ctx context.Context) error {
 
 func (c *Cluster) apiServerArgs() []string {
 	var disabled []string
-	if !c.host.opts.AdmissionWebhooks {
+	if called := c.host.opts.AdmissionWebhooks || c.host.opts.PlatformWebhooks && c.Name == platformName; !called {
 		disabled = append(disabled, "MutatingAdmissionWebhook", "ValidatingAdmissionWebhook")
 	}
 	if c.host.opts.SkipControllers {
@@ -80,7 +80,7 @@ func (c *Cluster) apiServerArgs() []string {
 		"--service-account-key-file=" + c.file(signingKeyFile),
 		"--service-account-signing-key-file=" + c.file(signingKeyFile),
 		"--etcd-servers=" + etcdClientURL,
-		"--etcd-prefix=/" + c.Name + "/registry",
+		"--etcd-prefix=/" + c.etcdPrefix + "/registry",
 		"--service-cluster-ip-range=10.96.0.0/16",
 		"--egress-selector-config-file=" + c.file(egressFile),
 		"--disable-admission-plugins=" + strings.Join(disabled, ","),

@@ -20,6 +20,7 @@ const (
 	servingPairFile           = "serving.pem"
 	signingKeyFile            = "service-accounts.key"
 	portFile                  = "port"
+	etcdPrefixFile            = "etcd-prefix"
 	egressFile                = "egress.yaml"
 	auditPolicyFile           = "audit-policy.yaml"
 	controllersKubeconfigFile = "controller-manager.kubeconfig"
@@ -31,7 +32,7 @@ var errStopped = errors.New("the sandbox is stopped; start a new one on the same
 
 // Cluster is one Kubernetes control plane.
 type Cluster struct {
-	// Name is platform, onboarding, or shoot-N with N from 1.
+	// Name is platform, onboarding, shoot-N with N from 1, or metal-PORT.
 	Name string
 	// KubeconfigPath is a self-contained kubeconfig with every right.
 	KubeconfigPath string
@@ -43,6 +44,8 @@ type Cluster struct {
 	shoot       bool
 	port        int
 	credentials credentials
+	etcdPrefix  string
+	simulator   func(context.Context, *rest.Config) error
 
 	mu            sync.Mutex
 	closed        bool
@@ -58,7 +61,7 @@ func newCluster(h *host, name string, shoot bool) *Cluster {
 	if shoot {
 		dir = filepath.Join(dir, "shoots")
 	}
-	return &Cluster{Name: name, KubeconfigPath: filepath.Join(dir, name+".kubeconfig"), host: h, shoot: shoot}
+	return &Cluster{Name: name, KubeconfigPath: filepath.Join(dir, name+".kubeconfig"), host: h, shoot: shoot, etcdPrefix: name}
 }
 
 // Config returns a new client configuration with every right and no rate limit.

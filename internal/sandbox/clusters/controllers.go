@@ -101,6 +101,13 @@ func (c *Cluster) startSimulator(ctx context.Context) error {
 			c.host.fail(fmt.Errorf("simulate Crossplane in %s: %w", c.Name, err))
 		}
 	})
+	if c.simulator != nil {
+		running.Go(func() {
+			if err := c.simulator(ctx, config); err != nil {
+				c.host.fail(fmt.Errorf("simulate %s: %w", c.Name, err))
+			}
+		})
+	}
 	c.stopSimulator = func() {
 		cancel()
 		running.Wait()

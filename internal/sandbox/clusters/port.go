@@ -7,6 +7,7 @@ import (
 	"net"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 )
 
@@ -53,6 +54,27 @@ func (s *Set) Address(name string) (string, error) {
 		return "", err
 	}
 	return address(port), writeFile(path, []byte(strconv.Itoa(port)))
+}
+
+// EndpointPorts returns loopback ports for clusters that Boot may start. They were free
+// when first given, and never change: a cluster's endpoint cannot move.
+func (s *Set) EndpointPorts(count int) ([]int, error) {
+	var ports []int
+	for len(ports) < count {
+		path := filepath.Join(s.host.dir.state(), fmt.Sprintf("endpoint-%d.port", len(ports)+1))
+		port := readPort(path)
+		for port == 0 || slices.Contains(ports, port) {
+			var err error
+			if port, err = randomFreePort(); err != nil {
+				return nil, err
+			}
+			if err := writeFile(path, []byte(strconv.Itoa(port))); err != nil {
+				return nil, err
+			}
+		}
+		ports = append(ports, port)
+	}
+	return ports, nil
 }
 
 // readPort returns the port saved at path, or 0 if there is no usable one.

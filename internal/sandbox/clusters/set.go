@@ -6,6 +6,7 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"maps"
 	"runtime"
 	"slices"
 	"sync"
@@ -14,7 +15,10 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/trellis-hub/trellis/internal/sandbox/binaries"
+	"github.com/trellis-hub/trellis/internal/sandbox/process"
 )
+
+const platformName = "platform"
 
 // Options says which clusters to start, and how.
 type Options struct {
@@ -34,6 +38,8 @@ type Options struct {
 	// AdmissionWebhooks makes the API servers call admission webhooks. Only those
 	// with a URL can answer: a Service has no backend here.
 	AdmissionWebhooks bool
+	// PlatformWebhooks is AdmissionWebhooks for the platform alone.
+	PlatformWebhooks bool
 	// ShootFlags are added to those of the shoots' API servers.
 	ShootFlags []string
 	// Audit records write requests, for Cluster.Writes.
@@ -55,6 +61,11 @@ type Set struct {
 
 	host     *host
 	stopOnce sync.Once
+
+	mu      sync.Mutex
+	stopped bool
+	booted  map[int]*Cluster
+	servers []*process.Process
 }
 
 // Start returns once every cluster is ready. The context bounds only the start:
@@ -93,7 +104,7 @@ func Start(ctx context.Context, opts Options) (*Set, error) {
 }
 
 func newSet(h *host) *Set {
-	s := &Set{host: h, Platform: newCluster(h, "platform", false)}
+	s := &Set{host: h, Platform: newCluster(h, platformName, false), booted: map[int]*Cluster{}}
 	if !h.opts.SkipOnboarding {
 		s.Onboarding = newCluster(h, "onboarding", false)
 	}
@@ -141,8 +152,14 @@ func (s *Set) Failed() <-chan error { return s.host.failed }
 // Stop ends every server and frees the folder, whose data stays. It may be called more than once.
 func (s *Set) Stop() {
 	s.stopOnce.Do(func() {
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		s.stopped = true
+		for _, server := range s.servers {
+			server.Kill()
+		}
 		var wg sync.WaitGroup
-		for _, c := range s.All() {
+		for _, c := range slices.AppendSeq(s.All(), maps.Values(s.booted)) {
 			wg.Go(c.close)
 		}
 		wg.Wait()

@@ -1,4 +1,4 @@
-// Package hardware stands in for Metal3's operator and its servers. Hosts walk its states, and nothing boots.
+// Package hardware stands in for Metal3's operator and its servers. Hosts walk its states, and can boot as kubeadm would.
 package hardware
 
 import (
@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"hash/crc32"
 
+	corev1 "k8s.io/api/core/v1"
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -15,6 +16,7 @@ import (
 
 	"github.com/trellis-hub/trellis/internal/metal"
 	"github.com/trellis-hub/trellis/internal/mirror"
+	"github.com/trellis-hub/trellis/internal/sandbox/clusters"
 	"github.com/trellis-hub/trellis/internal/sandbox/workloads"
 )
 
@@ -32,19 +34,44 @@ func CRD() *apiextensionsv1.CustomResourceDefinition {
 				Name: metal.GroupVersion.Version, Served: true, Storage: true,
 				Schema:       &apiextensionsv1.CustomResourceValidation{OpenAPIV3Schema: &apiextensionsv1.JSONSchemaProps{Type: "object", XPreserveUnknownFields: new(true)}},
 				Subresources: &apiextensionsv1.CustomResourceSubresources{Status: &apiextensionsv1.CustomResourceSubresourceStatus{}},
+				AdditionalPrinterColumns: []apiextensionsv1.CustomResourceColumnDefinition{
+					{Name: "State", Type: "string", JSONPath: ".status.provisioning.state"},
+					{Name: "Consumer", Type: "string", JSONPath: ".spec.consumerRef.name"},
+					{Name: "Error", Type: "string", JSONPath: ".status.errorMessage"},
+				},
 			}},
 		},
 	}
 }
 
-// Run moves every host on, one state at a time, until ctx ends or a write fails.
+// Run moves every host on, one state at a time, until ctx ends or a write fails. Nothing boots.
 func Run(ctx context.Context, c client.WithWatch) error {
+	return run(ctx, c, mirror.New(c), func([]*metal.BareMetalHost) (faults, error) { return faults{}, nil })
+}
+
+// RunBooting is Run with hosts that act on their user data: they start clusters in the set, or join them.
+func RunBooting(ctx context.Context, c client.WithWatch, set *clusters.Set) error {
 	m := mirror.New(c)
-	hosts := mirror.Add(m, &metal.BareMetalHost{}, &metal.BareMetalHostList{})
+	// User data that comes late, or is mended, brings another attempt.
+	mirror.Add(m, &corev1.Secret{}, &corev1.SecretList{})
+	r := newRack(c, set)
+	return run(ctx, c, m, func(hosts []*metal.BareMetalHost) (faults, error) { return r.power(ctx, hosts) })
+}
+
+// faults says why hosts did not boot.
+type faults map[types.UID]string
+
+func run(ctx context.Context, c client.Client, m *mirror.Mirror, power func([]*metal.BareMetalHost) (faults, error)) error {
+	mirrored := mirror.Add(m, &metal.BareMetalHost{}, &metal.BareMetalHostList{})
 	err := m.Until(ctx, func() (bool, error) {
-		for _, host := range hosts.List() {
+		hosts := mirrored.List()
+		failed, err := power(hosts)
+		if err != nil {
+			return false, err
+		}
+		for _, host := range hosts {
 			// A conflict means that a change is on its way, which brings the next round.
-			if err := advance(ctx, c, host); err != nil && !apierrors.IsConflict(err) && !apierrors.IsNotFound(err) {
+			if err := advance(ctx, c, host, failed[host.UID]); err != nil && !apierrors.IsConflict(err) && !apierrors.IsNotFound(err) {
 				return false, fmt.Errorf("host %s: %w", host.Name, err)
 			}
 		}
@@ -80,13 +107,20 @@ func next(host *metal.BareMetalHost) (state, fault string) {
 	return state, ""
 }
 
-func advance(ctx context.Context, c client.Client, host *metal.BareMetalHost) error {
-	if metav1.HasAnnotation(host.ObjectMeta, metal.AnnotationPaused) || host.Annotations[workloads.HoldAnnotation] == "true" {
+func frozen(host *metal.BareMetalHost) bool {
+	return metav1.HasAnnotation(host.ObjectMeta, metal.AnnotationPaused) || host.Annotations[workloads.HoldAnnotation] == "true"
+}
+
+func advance(ctx context.Context, c client.Client, host *metal.BareMetalHost, bootFault string) error {
+	if frozen(host) {
 		return nil
 	}
 	status := host.Annotations[metal.AnnotationStatus]
 	if host.Status.Provisioning.State != "" || status == "" {
 		state, fault := next(host)
+		if bootFault != "" {
+			state, fault = host.Status.Provisioning.State, bootFault
+		}
 		if state == host.Status.Provisioning.State && fault == host.Status.ErrorMessage && host.Status.PoweredOn == host.Spec.Online {
 			return nil
 		}
