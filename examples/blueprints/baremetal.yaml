@@ -10,7 +10,9 @@ apiVersion: infrastructure.trellis.dev/v1alpha1
 kind: BareMetalCluster
 metadata: {name: "${CLUSTER_NAME}"}
 spec:
-  controlPlaneEndpoint: {host: "${ENDPOINT_HOST}", port: 6443}
+  controlPlaneEndpoint:
+    host: "${ENDPOINT_HOST}"
+    port: ${ENDPOINT_PORT:=6443}
 ---
 apiVersion: infrastructure.trellis.dev/v1alpha1
 kind: BareMetalMachineTemplate

@@ -21,6 +21,7 @@ func (c *sandboxCommand) printGuide(s *sandbox.Sandbox) {
 		Trellis, Dir, Platform, Onboarding, Log    string
 		Shoot, ShootKubeconfig, Demo, DemoName, WD string
 		Spoke, Tenant, Claimed                     string
+		Hosts, Cluster, ClusterFile                string
 	}{
 		Bare: c.options.Bare, Hello: c.demoName == "hello", Trellis: shell.Quote(os.Args[0]),
 		Dir: c.options.Dir, Platform: s.Platform.KubeconfigPath, Onboarding: s.Onboarding.KubeconfigPath,
@@ -32,6 +33,9 @@ func (c *sandboxCommand) printGuide(s *sandbox.Sandbox) {
 	}
 	if c.options.Spokes > 0 {
 		data.Spoke = s.Shoots[len(s.Shoots)-1].Name
+	}
+	if c.options.ClusterAPI {
+		data.Hosts, data.Cluster, data.ClusterFile = sandbox.HostNamespace, sandbox.ExampleCluster, filepath.Join(c.options.Dir, sandbox.ExampleClusterFile)
 	}
 	if c.hasTenant() {
 		data.Tenant, data.Claimed = demo.TenantKubeconfig(s), c.claimKubeconfig()

@@ -17,6 +17,7 @@ import (
 
 	"github.com/trellis-hub/trellis/hub"
 	"github.com/trellis-hub/trellis/internal/logging"
+	"github.com/trellis-hub/trellis/internal/sandbox/clusterapi"
 	"github.com/trellis-hub/trellis/internal/sandbox/clusters"
 )
 
@@ -35,6 +36,8 @@ type Options struct {
 	Spokes int
 	// Bare leaves out the hub and the registration of shoots.
 	Bare bool
+	// ClusterAPI adds Cluster API's managers and simulated hosts, and enables cluster-api in the hub.
+	ClusterAPI bool
 	// Progress receives a line for each slow step, and warnings. It may be nil.
 	Progress io.Writer
 	// OnLogger, if set, gets the hub's logger before the hub starts.
@@ -53,12 +56,17 @@ func Run(ctx context.Context, opts Options, ready func(context.Context, *Sandbox
 	if opts.Spokes < 0 || opts.Spokes > max(opts.Shoots, 0) {
 		return fmt.Errorf("the number of spokes is %d; it must be between 0 and the number of shoots", opts.Spokes)
 	}
-	set, err := clusters.Start(ctx, clusters.Options{Dir: opts.Dir, Shoots: opts.Shoots, Progress: opts.Progress})
+	set, err := clusters.Start(ctx, clusters.Options{Dir: opts.Dir, Shoots: opts.Shoots, PlatformWebhooks: opts.ClusterAPI, Progress: opts.Progress})
 	if err != nil {
 		return err
 	}
 	// The servers stop last, so that the hub can give up its Lease.
 	defer set.Stop()
+	if opts.ClusterAPI {
+		if err := startClusterAPI(ctx, opts, set); err != nil {
+			return err
+		}
+	}
 
 	group, running := errgroup.WithContext(ctx)
 	group.Go(func() error {
@@ -69,6 +77,9 @@ func Run(ctx context.Context, opts Options, ready func(context.Context, *Sandbox
 			return nil
 		}
 	})
+	if opts.ClusterAPI {
+		group.Go(func() error { return clusterapi.Simulate(running, set) })
+	}
 	if opts.Bare {
 		group.Go(func() error { return ready(running, set) })
 	} else {
@@ -103,7 +114,7 @@ func runFleet(ctx context.Context, opts Options, set *clusters.Set, ready func(c
 	hubReady := make(chan struct{})
 	config := hub.Config{
 		Platform: set.Platform.Config(), Onboarding: set.Onboarding.Config(), GatewayAddr: gateway, GatewayURL: "https://" + gateway,
-		Enable: enabledParts(), Identity: hubIdentity, Logger: logger, OnReady: sync.OnceFunc(func() { close(hubReady) }),
+		Enable: opts.enabledParts(), Identity: hubIdentity, Logger: logger, OnReady: sync.OnceFunc(func() { close(hubReady) }),
 	}
 	group.Go(func() error {
 		if err := hub.Run(ctx, config); ctx.Err() == nil {
@@ -121,7 +132,7 @@ func runFleet(ctx context.Context, opts Options, set *clusters.Set, ready func(c
 		if err := registerShoots(ctx, set, opts, agents); err != nil {
 			return err
 		}
-		if err := openForTenants(ctx, set); err != nil {
+		if err := openForTenants(ctx, set, opts.enabledParts()); err != nil {
 			return err
 		}
 		return ready(ctx, set)

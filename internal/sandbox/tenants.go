@@ -13,11 +13,16 @@ import (
 	"github.com/trellis-hub/trellis/internal/scheme"
 )
 
-// enabledParts are the hub's optional ones that cost the sandbox nothing until they are used.
-func enabledParts() []string { return []string{"crossplane"} }
+// enabledParts are the hub's optional ones. Crossplane costs the sandbox nothing until it is used.
+func (o Options) enabledParts() []string {
+	if o.ClusterAPI {
+		return []string{"crossplane", "cluster-api"}
+	}
+	return []string{"crossplane"}
+}
 
 // openForTenants makes the tenants' role and Crossplane's catalogue, and returns once tenants' kinds are served.
-func openForTenants(ctx context.Context, set *clusters.Set) error {
+func openForTenants(ctx context.Context, set *clusters.Set, enabled []string) error {
 	platform, err := client.New(set.Platform.Config(), client.Options{Scheme: scheme.New()})
 	if err != nil {
 		return err
@@ -26,12 +31,12 @@ func openForTenants(ctx context.Context, set *clusters.Set) error {
 	if err != nil {
 		return err
 	}
-	objects, err := onboarding.Objects(enabledParts())
+	objects, err := onboarding.Objects(enabled)
 	if err == nil {
 		err = onboarding.Write(ctx, tenants, objects)
 	}
 	if err == nil {
-		err = crds.Onboarding.Apply(ctx, tenants, enabledParts())
+		err = crds.Onboarding.Apply(ctx, tenants, enabled)
 	}
 	if err != nil {
 		return fmt.Errorf("preparing the onboarding cluster: %w", err)
