@@ -17,9 +17,11 @@ import (
 const hubRelease = "trellis-hub"
 
 // Chart returns the folder of trellis-hub or trellis-spoke.
-func Chart(name string) string {
+func Chart(name string) string { return filepath.Join(repository(), "charts", name) }
+
+func repository() string {
 	_, file, _, _ := runtime.Caller(0)
-	return filepath.Join(filepath.Dir(file), "..", "..", "charts", name)
+	return filepath.Join(filepath.Dir(file), "..", "..")
 }
 
 // initOnboarding passes the parts of a value enable={a,b} on.

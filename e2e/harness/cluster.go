@@ -7,9 +7,9 @@ import (
 	"k8s.io/client-go/kubernetes"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/trellis-hub/trellis/internal/sandbox/clusterapi"
 	"github.com/trellis-hub/trellis/internal/sandbox/clusters"
 	"github.com/trellis-hub/trellis/internal/sandbox/sandboxtest"
-	"github.com/trellis-hub/trellis/internal/scheme"
 )
 
 // Cluster is a control plane with an administrator's uncached clients, which know Trellis's kinds.
@@ -25,7 +25,7 @@ type Cluster struct {
 
 func (f *Fleet) newCluster(t testing.TB, cluster *clusters.Cluster) *Cluster {
 	t.Helper()
-	c, err := client.NewWithWatch(cluster.Config(), client.Options{Scheme: scheme.New()})
+	c, err := clusterapi.NewClient(cluster.Config())
 	Check(t, err)
 	clientset, err := kubernetes.NewForConfig(cluster.Config())
 	Check(t, err)

@@ -37,6 +37,8 @@ type Options struct {
 	ShootFlags []string
 	// AdmissionWebhooks makes the API servers call webhooks that have a URL.
 	AdmissionWebhooks bool
+	// ClusterAPI runs Cluster API's managers and hosts that boot, and enables cluster-api in the hub. AddHosts adds the hosts.
+	ClusterAPI bool
 }
 
 // Fleet is a set of audited clusters and a hub. The hub runs from its chart, and
@@ -59,6 +61,8 @@ type Fleet struct {
 	dir     string
 	set     *clusters.Set
 	group   *process.Group
+	// stopHardware is nil without Options.ClusterAPI.
+	stopHardware func() error
 }
 
 var shared struct {
@@ -102,9 +106,13 @@ func Private(t testing.TB, options Options) *Fleet {
 func startClusters(t testing.TB, dir string, options Options) *Fleet {
 	t.Helper()
 	Binary(t) // A build that fails should cost no clusters.
+	if options.ClusterAPI {
+		options.HubValues = enabling(options.HubValues, "cluster-api")
+	}
 	set, err := clusters.Start(context.Background(), clusters.Options{
 		Dir: filepath.Join(dir, "clusters"), Shoots: options.Shoots, SkipOnboarding: !options.Onboarding,
-		ShootFlags: options.ShootFlags, AdmissionWebhooks: options.AdmissionWebhooks, Audit: true, NoSync: true, Progress: os.Stderr,
+		ShootFlags: options.ShootFlags, AdmissionWebhooks: options.AdmissionWebhooks, PlatformWebhooks: options.ClusterAPI,
+		Audit: true, NoSync: true, Progress: os.Stderr,
 	})
 	Check(t, err)
 	f := &Fleet{options: options, dir: dir, set: set}
@@ -123,6 +131,9 @@ func startClusters(t testing.TB, dir string, options Options) *Fleet {
 
 func (f *Fleet) equip(t testing.TB, options Options) {
 	t.Helper()
+	if options.ClusterAPI {
+		f.startClusterAPI(t)
+	}
 	if options.Onboarding {
 		f.initOnboarding(t)
 	}
@@ -146,6 +157,9 @@ func (f *Fleet) equip(t testing.TB, options Options) {
 // stop returns the death of a server or of the hub, if nobody caused it, and the rights that the hub lacked.
 func (f *Fleet) stop() error {
 	err := errors.Join(f.Hub.pod.crash(), f.checkRights())
+	if f.stopHardware != nil {
+		err = errors.Join(err, f.stopHardware())
+	}
 	f.group.Close()
 	f.set.Stop()
 	select {
