@@ -207,6 +207,7 @@ func TestNextStep(t *testing.T) {
 		{"a new cluster that is not up yet holds up nobody", "cf", "", true, "1 outdated, move b"},
 		{"pausing the failed one goes past it", "cmfp", "", true, "1 outdated, move b"},
 		{"a fix goes first to where the last rollout stopped", "", "mf", true, "2 outdated, move b"},
+		{"one that is not ready comes last", "f", "", true, "2 outdated, move b"},
 		{"a retained cluster stays as it is", "r", "c", true, "0 outdated"},
 		{"values that no longer fit hold up no other", "w", "", true, "2 outdated, move b, blocked a"},
 	} {

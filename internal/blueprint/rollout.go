@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/trellis-hub/trellis/api/common"
@@ -59,14 +60,24 @@ func isMoving(instance *fleet.BlueprintInstance) bool {
 }
 
 // inRolloutOrder leaves out clusters without a claim. One at which an earlier rollout stopped comes first, to be mended.
+// Those that are not ready come last, so that what one tenant asks for cannot hold the healthy ones up.
 func inRolloutOrder(instances []fleet.BlueprintInstance) (ordered []*fleet.BlueprintInstance) {
 	for i := range instances {
 		if instances[i].Spec.ReleasedAt == nil {
 			ordered = append(ordered, &instances[i])
 		}
 	}
+	rank := func(instance *fleet.BlueprintInstance) int {
+		switch {
+		case isMoving(instance):
+			return 0
+		case meta.IsStatusConditionTrue(instance.Status.Conditions, common.ConditionReady):
+			return 1
+		}
+		return 2
+	}
 	slices.SortFunc(ordered, func(a, b *fleet.BlueprintInstance) int {
-		return cmp.Or(cmp.Compare(b.Annotations[AnnotationMoving], a.Annotations[AnnotationMoving]), cmp.Compare(a.Name, b.Name))
+		return cmp.Or(cmp.Compare(rank(a), rank(b)), cmp.Compare(a.Name, b.Name))
 	})
 	return ordered
 }
