@@ -93,7 +93,7 @@ func (h *machines) Reconcile(ctx context.Context, object *infrastructure.BareMet
 	}
 	if object.Spec.ProviderID == "" {
 		if outcome := p.identifyNode(ctx); !outcome.IsDone() {
-			return outcome
+			return outcome.Within(nodePoll)
 		}
 	}
 	object.Status.Initialization.Provisioned = true

@@ -22,6 +22,8 @@ const (
 	// labelHostUID is put on the Node by its kubelet, from the metadata that Metal3 gives the host.
 	labelHostUID = "metal3.io/uuid"
 	nodeTimeout  = 10 * time.Second
+	// nodePoll takes the place of a watch, which would cost a connection to every cluster.
+	nodePoll = 5 * time.Second
 )
 
 // NodeSource gives the Nodes of a Cluster API cluster, which may have no Shoot.

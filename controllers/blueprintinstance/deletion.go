@@ -2,6 +2,7 @@ package blueprintinstance
 
 import (
 	"context"
+	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -10,6 +11,12 @@ import (
 	"github.com/trellis-hub/trellis/internal/blueprint"
 	"github.com/trellis-hub/trellis/internal/reconciler"
 	"github.com/trellis-hub/trellis/internal/tenancy"
+)
+
+// No watch reports a namespace's end, so it is polled for as long as that usually takes.
+const (
+	namespacePoll     = 2 * time.Second
+	namespaceDeletion = time.Minute
 )
 
 // Finalize destroys a cluster only after its claim, and by its policy. Deleting the instance alone destroys nothing.
@@ -69,7 +76,11 @@ func (p *pass) deleteNamespace(ctx context.Context) reconciler.Outcome {
 	if namespace.Labels[fleet.LabelInstance] != p.instance.Name {
 		return reconciler.Proceed()
 	}
-	return p.remove(ctx, namespace, "RemovingNamespace", "Namespace")
+	outcome := p.remove(ctx, namespace, "RemovingNamespace", "Namespace")
+	if since := namespace.DeletionTimestamp; since == nil || time.Since(since.Time) < namespaceDeletion {
+		return outcome.Within(namespacePoll)
+	}
+	return outcome
 }
 
 func (p *pass) remove(ctx context.Context, object client.Object, reason, kind string) reconciler.Outcome {
