@@ -6,8 +6,8 @@ import (
 	"encoding/json"
 	"fmt"
 	"hash/crc32"
+	"time"
 
-	corev1 "k8s.io/api/core/v1"
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -22,6 +22,8 @@ import (
 
 // FailAnnotation on a host makes its next provisioning fail, with the value as the message, for as long as it is there.
 const FailAnnotation = "sandbox.trellis.dev/fail"
+
+const bootRetry = 500 * time.Millisecond
 
 // CRD returns a definition of BareMetalHost that validates nothing.
 func CRD() *apiextensionsv1.CustomResourceDefinition {
@@ -46,41 +48,56 @@ func CRD() *apiextensionsv1.CustomResourceDefinition {
 
 // Run moves every host on, one state at a time, until ctx ends or a write fails. Nothing boots.
 func Run(ctx context.Context, c client.WithWatch) error {
-	return run(ctx, c, mirror.New(c), func([]*metal.BareMetalHost) (faults, error) { return faults{}, nil })
+	return run(ctx, c, func(context.Context, []*metal.BareMetalHost) (faults, error) { return faults{}, nil })
 }
 
 // RunBooting is Run with hosts that act on their user data: they start clusters in the set, or join them.
 func RunBooting(ctx context.Context, c client.WithWatch, set *clusters.Set) error {
-	m := mirror.New(c)
-	// User data that comes late, or is mended, brings another attempt.
-	mirror.Add(m, &corev1.Secret{}, &corev1.SecretList{})
-	r := newRack(c, set)
-	return run(ctx, c, m, func(hosts []*metal.BareMetalHost) (faults, error) { return r.power(ctx, hosts) })
+	return run(ctx, c, newRack(c, set).power)
 }
 
 // faults says why hosts did not boot.
 type faults map[types.UID]string
 
-func run(ctx context.Context, c client.Client, m *mirror.Mirror, power func([]*metal.BareMetalHost) (faults, error)) error {
-	mirrored := mirror.Add(m, &metal.BareMetalHost{}, &metal.BareMetalHostList{})
-	err := m.Until(ctx, func() (bool, error) {
-		hosts := mirrored.List()
-		failed, err := power(hosts)
-		if err != nil {
-			return false, err
+type powerFunc func(context.Context, []*metal.BareMetalHost) (faults, error)
+
+func run(ctx context.Context, c client.WithWatch, power powerFunc) error {
+	for {
+		// A host that does not boot ends the watch, since nothing announces that its cause is mended.
+		m := mirror.New(c)
+		hosts := mirror.Add(m, &metal.BareMetalHost{}, &metal.BareMetalHostList{})
+		err := m.Until(ctx, func() (bool, error) { return round(ctx, c, hosts.List(), power) })
+		if err != nil && ctx.Err() == nil {
+			return err
 		}
-		for _, host := range hosts {
-			// A conflict means that a change is on its way, which brings the next round.
-			if err := advance(ctx, c, host, failed[host.UID]); err != nil && !apierrors.IsConflict(err) && !apierrors.IsNotFound(err) {
-				return false, fmt.Errorf("host %s: %w", host.Name, err)
-			}
+		select {
+		case <-ctx.Done():
+			return nil
+		case <-time.After(bootRetry):
 		}
-		return false, nil
-	})
-	if ctx.Err() != nil {
-		return nil
 	}
-	return err
+}
+
+// round moves every host one step on, and reports whether any has failed to boot and nothing else is left to do.
+func round(ctx context.Context, c client.Client, hosts []*metal.BareMetalHost, power powerFunc) (stuck bool, _ error) {
+	failed, err := power(ctx, hosts)
+	if err != nil {
+		return false, err
+	}
+	stuck = len(failed) > 0
+	for _, host := range hosts {
+		status := nextStatus(host, failed[host.UID])
+		if status == "" {
+			continue
+		}
+		stuck = false
+		patch := fmt.Appendf(nil, `{"metadata": {"resourceVersion": %q}, "status": %s}`, host.ResourceVersion, status)
+		// A conflict means that a change is on its way, which brings the next round.
+		if err := c.Status().Patch(ctx, host.DeepCopy(), client.RawPatch(types.MergePatchType, patch)); client.IgnoreNotFound(err) != nil && !apierrors.IsConflict(err) {
+			return false, fmt.Errorf("host %s: %w", host.Name, err)
+		}
+	}
+	return stuck, nil
 }
 
 // next returns a host's next state, and its error there.
@@ -111,23 +128,22 @@ func frozen(host *metal.BareMetalHost) bool {
 	return metav1.HasAnnotation(host.ObjectMeta, metal.AnnotationPaused) || host.Annotations[workloads.HoldAnnotation] == "true"
 }
 
-func advance(ctx context.Context, c client.Client, host *metal.BareMetalHost, bootFault string) error {
+// nextStatus returns JSON, or nothing if the host stays as it is.
+func nextStatus(host *metal.BareMetalHost, bootFault string) string {
 	if frozen(host) {
-		return nil
+		return ""
 	}
-	status := host.Annotations[metal.AnnotationStatus]
-	if host.Status.Provisioning.State != "" || status == "" {
-		state, fault := next(host)
-		if bootFault != "" {
-			state, fault = host.Status.Provisioning.State, bootFault
-		}
-		if state == host.Status.Provisioning.State && fault == host.Status.ErrorMessage && host.Status.PoweredOn == host.Spec.Online {
-			return nil
-		}
-		status = statusOf(host, state, fault)
+	if saved := host.Annotations[metal.AnnotationStatus]; host.Status.Provisioning.State == "" && saved != "" {
+		return saved
 	}
-	patch := fmt.Appendf(nil, `{"metadata": {"resourceVersion": %q}, "status": %s}`, host.ResourceVersion, status)
-	return c.Status().Patch(ctx, host.DeepCopy(), client.RawPatch(types.MergePatchType, patch))
+	state, fault := next(host)
+	if bootFault != "" {
+		state, fault = host.Status.Provisioning.State, bootFault
+	}
+	if state == host.Status.Provisioning.State && fault == host.Status.ErrorMessage && host.Status.PoweredOn == host.Spec.Online {
+		return ""
+	}
+	return statusOf(host, state, fault)
 }
 
 // statusOf has the fields that Metal3's CRD requires, which the provider's view lacks.
