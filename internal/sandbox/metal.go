@@ -14,8 +14,9 @@ import (
 const (
 	// HostNamespace holds the simulated hosts.
 	HostNamespace = "metal"
-	// ExampleCluster is the cluster that ExampleClusterFile, in the sandbox's folder, describes.
-	ExampleCluster     = "edge"
+	// ExampleCluster names a cluster that the user can have built on them.
+	ExampleCluster = "edge"
+	// ExampleClusterFile describes it, in the sandbox's folder.
 	ExampleClusterFile = ExampleCluster + ".yaml"
 
 	hostCount = 6

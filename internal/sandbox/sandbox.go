@@ -97,7 +97,7 @@ func runFleet(ctx context.Context, opts Options, set *clusters.Set, ready func(c
 	if err != nil {
 		return err
 	}
-	defer func() { _ = log.Close() }()
+	// The file stays open: libraries log from goroutines that end a moment after the hub.
 	logger, err := logging.New(log, "info", logging.FormatConsole)
 	if err != nil {
 		return err
