@@ -52,7 +52,7 @@ func newClaimedCluster(t *testing.T) *claimedCluster {
 	c.tenant, c.class = newTenant(t, c.Fleet, "team-a"), harness.Named[fleet.ShootClass]("", "metal")
 	c.class.Spec.Access.ClusterRoles = []string{"view"}
 	c.class.Spec.Source.Blueprint = &fleet.Blueprint{
-		Recipe: fleet.Recipe{Template: strings.Replace(clusterapi.Template, "      image:", "      hostNamespace: metal\n      image:", 1), SecretRefs: []common.Reference{{Name: "provider"}}, Parameters: []fleet.Parameter{
+		Recipe: fleet.Recipe{Template: clusterapi.Template, SecretRefs: []common.Reference{{Name: "provider"}}, Parameters: []fleet.Parameter{
 			{Name: "WORKER_MACHINE_COUNT", Default: intstr.FromInt32(2), Integer: &fleet.IntegerBounds{Minimum: 1, Maximum: 3}},
 			{Name: "KUBERNETES_VERSION", Default: intstr.FromString(firstVersion), Choices: []string{firstVersion, newVersion, "v1.38.0"}},
 		}},

@@ -97,24 +97,24 @@ func hostNetworkDaemonSet(name string) *appsv1.DaemonSet {
 	return set
 }
 
+// Scaling up and upgrades are in TestFromClaimToMetal.
 func TestClusterAPIManagers(t *testing.T) {
 	t.Parallel()
-	const before, after = "v1.35.2", "v1.36.3"
 	m := &managedCluster{Fleet: harness.Private(t, harness.Options{ClusterAPI: true}), namespace: "metal", name: "edge", port: harness.FreePort(t)}
 	m.AddHosts(t, m.namespace, 5)
 	shoot := harness.Named[fleet.Shoot](m.namespace, m.name)
 
 	harness.Step(t, "three hosts boot, and the Shoot is Ready before any Node is", func(t *testing.T) {
-		m.apply(t, before, 2)
+		m.apply(t, firstVersion, 2)
 		m.workload = m.Booted(t, m.port)
 		m.AwaitReady(t, shoot)
-		m.awaitNodes(t, 3, before, corev1.ConditionFalse)
+		m.awaitNodes(t, 3, firstVersion, corev1.ConditionFalse)
 		m.awaitHostsInUse(t, 3)
 	})
 
 	harness.Step(t, "a network plugin makes all of it ready", func(t *testing.T) {
 		harness.Check(t, m.workload.Create(t.Context(), hostNetworkDaemonSet("cni")))
-		m.awaitNodes(t, 3, before, corev1.ConditionTrue)
+		m.awaitNodes(t, 3, firstVersion, corev1.ConditionTrue)
 		m.awaitSettled(t, 2)
 	})
 
@@ -122,12 +122,6 @@ func TestClusterAPIManagers(t *testing.T) {
 		old := m.Platform.Kubectl(t, "get", "-n", m.namespace, "clusters.v1beta1.cluster.x-k8s.io", m.name, "-o", "jsonpath={.spec.infrastructureRef.apiVersion}").Must(t)
 		harness.Check(t, sameAs("the reference in v1beta1", old.Stdout, "infrastructure.trellis.dev/v1alpha1"))
 		m.Platform.Kubectl(t, "patch", "-n", m.namespace, "kubeadmcontrolplane", m.name, "--type=merge", "-p", `{"spec": {"version": "v1.38.0"}}`).MustFail(t, "cannot update Kubernetes version")
-	})
-
-	harness.Step(t, "workers scale up", func(t *testing.T) {
-		m.apply(t, before, 3)
-		m.awaitSettled(t, 3)
-		m.awaitHostsInUse(t, 4)
 	})
 
 	harness.Step(t, "a worker is drained before its host is freed", func(t *testing.T) {
@@ -139,25 +133,16 @@ func TestClusterAPIManagers(t *testing.T) {
 		pod.Finalizers = []string{"example.org/slow"}
 		pod.Spec = corev1.PodSpec{NodeName: leaving.Status.NodeRef.Name, Containers: []corev1.Container{{Name: "app", Image: "app"}}}
 		harness.Check(t, m.workload.Create(t.Context(), pod))
-		m.apply(t, before, 2)
+		m.apply(t, firstVersion, 1)
 		harness.Eventually(t, func() error {
 			harness.Check(t, m.workload.Refresh(t, pod))
 			return sameAs("evicted", slices.ContainsFunc(pod.Status.Conditions, func(c corev1.PodCondition) bool { return c.Type == corev1.DisruptionTarget }), true)
 		})
-		m.awaitHostsInUse(t, 4)
+		m.awaitHostsInUse(t, 3)
 		m.workload.Edit(t, pod, func() { pod.Finalizers = nil })
 		m.Platform.AwaitGone(t, leaving)
-		m.awaitSettled(t, 2)
-		m.awaitHostsInUse(t, 3)
-	})
-
-	harness.Step(t, "a new version replaces every Node of the same cluster", func(t *testing.T) {
-		m.apply(t, after, 2)
-		m.awaitNodes(t, 3, after, corev1.ConditionTrue)
-		m.awaitSettled(t, 2)
-		m.awaitHostsInUse(t, 3)
-		m.AwaitReady(t, shoot)
-		harness.Check(t, m.workload.Refresh(t, hostNetworkDaemonSet("cni")))
+		m.awaitSettled(t, 1)
+		m.awaitHostsInUse(t, 2)
 	})
 
 	harness.Step(t, "deleting the Cluster returns every host, and ends its server and its Shoot", func(t *testing.T) {

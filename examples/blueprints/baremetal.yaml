@@ -1,4 +1,4 @@
-# A cluster on Metal3's hosts, which are in its namespace. See docs/baremetal.md.
+# A cluster on Metal3's hosts, for clusterctl or as a class's blueprint. See docs/baremetal.md.
 apiVersion: cluster.x-k8s.io/v1beta2
 kind: Cluster
 metadata: {name: "${CLUSTER_NAME}", labels: {trellis.dev/register: "true"}}
@@ -20,6 +20,7 @@ metadata: {name: "${CLUSTER_NAME}"}
 spec:
   template:
     spec:
+      hostNamespace: "${HOST_NAMESPACE:=metal}"
       image: {url: "${IMAGE_URL}", checksum: "${IMAGE_CHECKSUM}"}
 ---
 apiVersion: controlplane.cluster.x-k8s.io/v1beta2

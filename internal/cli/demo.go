@@ -68,7 +68,7 @@ func (c *sandboxCommand) show(ctx context.Context, kubeconfig string, out io.Wri
 }
 
 func (c *sandboxCommand) runTenantDemo(ctx context.Context, s *sandbox.Sandbox) error {
-	if isNew, err := demo.EnsureTenant(ctx, s); err != nil || !isNew {
+	if isNew, err := demo.OfferPool(ctx, s); err != nil || !isNew {
 		return err
 	}
 	tenant := demo.TenantKubeconfig(s)

@@ -21,12 +21,13 @@ func (c *sandboxCommand) printGuide(s *sandbox.Sandbox) {
 		Trellis, Dir, Platform, Onboarding, Log    string
 		Shoot, ShootKubeconfig, Demo, DemoName, WD string
 		Spoke, Tenant, Claimed                     string
-		Hosts, Cluster, ClusterFile                string
+		Hosts, Cluster, ClusterFile, NetworkChart  string
 	}{
 		Bare: c.options.Bare, Hello: c.demoName == "hello", Trellis: shell.Quote(os.Args[0]),
 		Dir: c.options.Dir, Platform: s.Platform.KubeconfigPath, Onboarding: s.Onboarding.KubeconfigPath,
 		Log: filepath.Join(c.options.Dir, sandbox.HubLog), Demo: c.demo, DemoName: c.demoName,
 	}
+	data.Tenant, data.NetworkChart = demo.TenantKubeconfig(s), filepath.Join(c.options.Dir, demo.NetworkChart)
 	data.WD, _ = os.Getwd()
 	if len(s.Shoots) > 0 {
 		data.Shoot, data.ShootKubeconfig = s.Shoots[0].Name, filepath.Join(c.options.Dir, "shoots", filepath.Base(s.Shoots[0].KubeconfigPath))
@@ -38,7 +39,7 @@ func (c *sandboxCommand) printGuide(s *sandbox.Sandbox) {
 		data.Hosts, data.Cluster, data.ClusterFile = sandbox.HostNamespace, sandbox.ExampleCluster, filepath.Join(c.options.Dir, sandbox.ExampleClusterFile)
 	}
 	if c.hasTenant() {
-		data.Tenant, data.Claimed = demo.TenantKubeconfig(s), c.claimKubeconfig()
+		data.Claimed = c.claimKubeconfig()
 	}
 	guide := template.Must(template.New("guide").Funcs(template.FuncMap{"quote": shell.Quote}).Parse(guideText))
 	_ = guide.Execute(c.Out, data) // A closed output is no reason to stop the sandbox.

@@ -6,8 +6,11 @@ import (
 	"os"
 	"path/filepath"
 
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
 	"github.com/trellis-hub/trellis/internal/sandbox/clusterapi"
 	"github.com/trellis-hub/trellis/internal/sandbox/clusters"
+	"github.com/trellis-hub/trellis/internal/sandbox/demo"
 	"github.com/trellis-hub/trellis/internal/sandbox/hardware"
 )
 
@@ -20,6 +23,7 @@ const (
 	ExampleClusterFile = ExampleCluster + ".yaml"
 
 	hostCount = 6
+	slotCount = 2
 )
 
 // startClusterAPI runs the managers, and gives them hosts.
@@ -47,4 +51,17 @@ func startClusterAPI(ctx context.Context, opts Options, set *clusters.Set) error
 		return err
 	}
 	return os.WriteFile(filepath.Join(opts.Dir, ExampleClusterFile), []byte(example), 0o600)
+}
+
+// offerMetal lets the tenant claim clusters on the hosts.
+func offerMetal(ctx context.Context, opts Options, set *clusters.Set, platform, tenants client.Client) error {
+	// The first port is the example cluster's.
+	ports, err := set.EndpointPorts(1 + slotCount)
+	if err != nil {
+		return err
+	}
+	if err := demo.WriteNetworkChart(opts.Dir); err != nil {
+		return err
+	}
+	return demo.OfferMetal(ctx, platform, tenants, HostNamespace, ports[1:])
 }

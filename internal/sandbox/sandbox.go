@@ -132,7 +132,7 @@ func runFleet(ctx context.Context, opts Options, set *clusters.Set, ready func(c
 		if err := registerShoots(ctx, set, opts, agents); err != nil {
 			return err
 		}
-		if err := openForTenants(ctx, set, opts.enabledParts()); err != nil {
+		if err := openForTenants(ctx, set, opts); err != nil {
 			return err
 		}
 		return ready(ctx, set)

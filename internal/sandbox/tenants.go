@@ -22,7 +22,8 @@ func (o Options) enabledParts() []string {
 }
 
 // openForTenants makes the tenants' role and Crossplane's catalogue, and returns once tenants' kinds are served.
-func openForTenants(ctx context.Context, set *clusters.Set, enabled []string) error {
+func openForTenants(ctx context.Context, set *clusters.Set, opts Options) error {
+	enabled := opts.enabledParts()
 	platform, err := client.New(set.Platform.Config(), client.Options{Scheme: scheme.New()})
 	if err != nil {
 		return err
@@ -41,5 +42,11 @@ func openForTenants(ctx context.Context, set *clusters.Set, enabled []string) er
 	if err != nil {
 		return fmt.Errorf("preparing the onboarding cluster: %w", err)
 	}
-	return demo.EnsureCatalogue(ctx, platform)
+	if err := demo.EnsureCatalogue(ctx, platform); err != nil || !opts.ClusterAPI {
+		return err
+	}
+	if err := demo.EnsureTenant(ctx, set, tenants); err != nil {
+		return err
+	}
+	return offerMetal(ctx, opts, set, platform, tenants)
 }

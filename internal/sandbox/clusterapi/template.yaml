@@ -20,6 +20,7 @@ metadata: {name: "${CLUSTER_NAME}"}
 spec:
   template:
     spec:
+      hostNamespace: "${HOST_NAMESPACE:=metal}"
       image: {url: "${IMAGE_URL:=https://images.sandbox.invalid/node.qcow2}", checksum: "${IMAGE_CHECKSUM:=https://images.sandbox.invalid/node.qcow2.sha256}"}
 ---
 apiVersion: controlplane.cluster.x-k8s.io/v1beta2
