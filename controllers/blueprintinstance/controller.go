@@ -51,7 +51,7 @@ func Setup(manager mcmanager.Manager, options Options) error {
 		return []types.NamespacedName{ofNamespace(client.ObjectKeyFromObject(shoot))}
 	}, reconciler.Deleted)
 	unstarted := func(ctx context.Context, _ client.Object) []types.NamespacedName {
-		return h.where(ctx, func(instance *fleet.BlueprintInstance) bool { return len(instance.Spec.Objects) == 0 })
+		return h.where(ctx, func(instance *fleet.BlueprintInstance) bool { return !blueprint.IsBegun(instance) })
 	}
 	c.Watch(&fleet.BlueprintInstance{}, unstarted, reconciler.Deleted)
 	c.Watch(&fleet.ShootClass{}, unstarted, reconciler.IntentChanged)

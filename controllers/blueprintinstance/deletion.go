@@ -25,7 +25,7 @@ func (h *handler) Finalize(ctx context.Context, instance *fleet.BlueprintInstanc
 		return h.forget(ctx, instance)
 	}
 	p := &pass{handler: h, instance: instance}
-	if len(instance.Spec.Objects) > 0 {
+	if blueprint.IsBegun(instance) {
 		for _, phase := range []func(context.Context) reconciler.Outcome{p.deleteShoot, p.readCluster, p.deleteCluster} {
 			if outcome := phase(ctx); !outcome.IsDone() {
 				return outcome

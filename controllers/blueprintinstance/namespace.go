@@ -17,7 +17,7 @@ import (
 
 // keepNamespace takes a slot by making the namespace with that slot's label, and then records its values for good.
 func (p *pass) keepNamespace(ctx context.Context) reconciler.Outcome {
-	if len(p.instance.Spec.Objects) > 0 {
+	if blueprint.IsBegun(p.instance) {
 		return reconciler.Proceed()
 	}
 	class := &fleet.ShootClass{}

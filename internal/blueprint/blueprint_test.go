@@ -179,14 +179,17 @@ func TestCheck(t *testing.T) {
 
 func TestNextStep(t *testing.T) {
 	recipe := fleet.Recipe{Template: "new", Parameters: parameters()}
-	// Each letter is a trait: current, moving, failing, paused, released, or with too many workers.
+	// Each letter is a trait: current, moving, moving though it was not ready, failing, paused, released, unbegun, or with too many workers.
 	instance := func(name, traits string) fleet.BlueprintInstance {
 		i := fleet.BlueprintInstance{ObjectMeta: metav1.ObjectMeta{Name: name, Annotations: map[string]string{}}}
 		i.Status.Conditions = []metav1.Condition{{Type: common.ConditionReady, Status: metav1.ConditionTrue}}
+		i.Spec.Objects = []fleet.MadeObject{{Kind: "Cluster"}}
 		for _, trait := range traits {
 			map[rune]func(){
 				'c': func() { i.Spec.Recipe = recipe },
-				'm': func() { i.Annotations[blueprint.AnnotationMoving] = "true" },
+				'm': func() { i.Annotations[blueprint.AnnotationMoving] = "was-ready" },
+				'n': func() { i.Annotations[blueprint.AnnotationMoving] = "was-not-ready" },
+				'u': func() { i.Spec.Objects = nil },
 				'f': func() { i.Status.Conditions[0].Status = metav1.ConditionFalse },
 				'p': func() { i.Annotations[common.AnnotationPaused] = "true" },
 				'r': func() { i.Spec.ReleasedAt = new(metav1.Now()) },
@@ -208,6 +211,10 @@ func TestNextStep(t *testing.T) {
 		{"pausing the failed one goes past it", "cmfp", "", true, "1 outdated, move b"},
 		{"a fix goes first to where the last rollout stopped", "", "mf", true, "2 outdated, move b"},
 		{"one that is not ready comes last", "f", "", true, "2 outdated, move b"},
+		{"and does not go first the next time", "nf", "", true, "2 outdated, move b"},
+		{"its fault is not the rollout's", "f", "c", true, "1 outdated, move the unready a"},
+		{"a bad edit stops at the first of those too", "cnf", "f", true, "1 outdated, await a"},
+		{"a claim that has no cluster yet gets an edit at once, and is not waited for", "", "uf", false, "2 outdated, settle b"},
 		{"a retained cluster stays as it is", "r", "c", true, "0 outdated"},
 		{"values that no longer fit hold up no other", "w", "", true, "2 outdated, move b, blocked a"},
 	} {
@@ -216,7 +223,7 @@ func TestNextStep(t *testing.T) {
 		step := blueprint.NextStep(class, []fleet.BlueprintInstance{instance("b", row.b), instance("a", row.a)})
 		got := fmt.Sprint(step.Outdated, " outdated")
 		if step.Write != nil {
-			got += map[string]string{"true": ", move ", "": ", settle "}[step.Write.Annotations[blueprint.AnnotationMoving]] + step.Write.Name
+			got += map[string]string{"was-ready": ", move ", "was-not-ready": ", move the unready ", "": ", settle "}[step.Write.Annotations[blueprint.AnnotationMoving]] + step.Write.Name
 		}
 		if step.Awaited != "" {
 			got += ", await " + step.Awaited[:1]

@@ -27,10 +27,13 @@ func InstanceName(binding *fleet.ShootBinding) string {
 	return names.Short(maxNameLength, "shoot-"+claim.Namespace+"-"+claim.Name, claim.Namespace, claim.Name, string(binding.UID))
 }
 
+// IsBegun reports whether the hub may have written any of an instance's objects.
+func IsBegun(instance *fleet.BlueprintInstance) bool { return len(instance.Spec.Objects) > 0 }
+
 // IsDoomed reports whether an instance's cluster is to be destroyed. One that was never begun has nothing to retain.
 func IsDoomed(instance *fleet.BlueprintInstance) bool {
 	spec := instance.Spec
-	return spec.ReleasedAt != nil && (spec.Recipe.ReclaimPolicy == fleet.ReclaimDelete || len(spec.Objects) == 0)
+	return spec.ReleasedAt != nil && (spec.Recipe.ReclaimPolicy == fleet.ReclaimDelete || !IsBegun(instance))
 }
 
 // FreeSlots returns those that no namespace has.

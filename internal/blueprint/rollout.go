@@ -15,6 +15,12 @@ import (
 // AnnotationMoving marks an instance from when a rollout gives it a recipe until it is Ready with that.
 const AnnotationMoving = "trellis.dev/moving"
 
+// The values of AnnotationMoving say how the cluster was before, and so whether a rollout is to blame for how it is now.
+const (
+	wasReady    = "was-ready"
+	wasNotReady = "was-not-ready"
+)
+
 // Step is what a class's rollout does next.
 type Step struct {
 	Outdated int32
@@ -28,28 +34,32 @@ type Step struct {
 func NextStep(class *fleet.ShootClass, instances []fleet.BlueprintInstance) (step Step) {
 	recipe := class.Spec.Source.Blueprint.Recipe
 	revision := Revision(recipe)
-	var next, arrived *fleet.BlueprintInstance
+	var next, harmless *fleet.BlueprintInstance
 	for _, instance := range inRolloutOrder(instances) {
 		ready := cmp.Or(instance.Status.Current(common.ConditionReady, instance.Generation), &metav1.Condition{Reason: "Pending", Message: "it has just been moved"})
 		paused := common.HasFlag(instance, common.AnnotationPaused)
 		switch current := Revision(instance.Spec.Recipe) == revision; {
 		case !current:
 			step.Outdated++
-			moved, err := move(instance, recipe)
-			if err != nil {
+			switch moved, err := move(instance, recipe); {
+			case err != nil:
 				step.Blocked = cmp.Or(step.Blocked, fmt.Sprintf("%s: %v", instance.Name, err))
-			} else if next == nil {
+			case !IsBegun(instance):
+				// There is no cluster to protect, or to wait for.
+				harmless = moved
+			case next == nil:
 				next = moved
+				metav1.SetMetaDataAnnotation(&next.ObjectMeta, AnnotationMoving, stateBefore(instance))
 			}
 		case !isMoving(instance) || paused:
 		case ready.Status != metav1.ConditionTrue:
 			step.Awaited = fmt.Sprintf("%s (%s: %s)", instance.Name, ready.Reason, ready.Message)
 		default:
-			arrived = instance.DeepCopy()
-			delete(arrived.Annotations, AnnotationMoving)
+			harmless = instance.DeepCopy()
+			delete(harmless.Annotations, AnnotationMoving)
 		}
 	}
-	if step.Write = arrived; arrived == nil && step.Awaited == "" && class.Annotations[fleet.AnnotationRollOut] == revision {
+	if step.Write = harmless; harmless == nil && step.Awaited == "" && class.Annotations[fleet.AnnotationRollOut] == revision {
 		step.Write = next
 	}
 	return step
@@ -59,7 +69,14 @@ func isMoving(instance *fleet.BlueprintInstance) bool {
 	return instance.Annotations[AnnotationMoving] != ""
 }
 
-// inRolloutOrder leaves out clusters without a claim. One at which an earlier rollout stopped comes first, to be mended.
+func stateBefore(instance *fleet.BlueprintInstance) string {
+	if instance.Annotations[AnnotationMoving] == wasReady || meta.IsStatusConditionTrue(instance.Status.Conditions, common.ConditionReady) {
+		return wasReady
+	}
+	return wasNotReady
+}
+
+// inRolloutOrder leaves out clusters without a claim. One that an earlier rollout broke comes first, to be mended.
 // Those that are not ready come last, so that what one tenant asks for cannot hold the healthy ones up.
 func inRolloutOrder(instances []fleet.BlueprintInstance) (ordered []*fleet.BlueprintInstance) {
 	for i := range instances {
@@ -69,7 +86,7 @@ func inRolloutOrder(instances []fleet.BlueprintInstance) (ordered []*fleet.Bluep
 	}
 	rank := func(instance *fleet.BlueprintInstance) int {
 		switch {
-		case isMoving(instance):
+		case instance.Annotations[AnnotationMoving] == wasReady:
 			return 0
 		case meta.IsStatusConditionTrue(instance.Status.Conditions, common.ConditionReady):
 			return 1
@@ -104,6 +121,5 @@ func move(instance *fleet.BlueprintInstance, recipe fleet.Recipe) (*fleet.Bluepr
 		return nil, fmt.Errorf("its claim's %w", err)
 	}
 	recipe.DeepCopyInto(&moved.Spec.Recipe)
-	metav1.SetMetaDataAnnotation(&moved.ObjectMeta, AnnotationMoving, "true")
 	return moved, nil
 }
