@@ -236,3 +236,16 @@ func TestNextStep(t *testing.T) {
 		}
 	}
 }
+
+func TestRolloutCompletesASlot(t *testing.T) {
+	class, instance := &fleet.ShootClass{}, fleet.BlueprintInstance{}
+	class.Spec.Source.Blueprint = &fleet.Blueprint{Recipe: fleet.Recipe{Template: "new"}, Slots: []fleet.Slot{
+		{Name: "own", Variables: fleet.Variables{"HOST": text("edited"), "CIDR": text("added")}},
+		{Name: "other", Variables: fleet.Variables{"HOST": text("other"), "CIDR": text("other")}},
+	}}
+	instance.Spec.Slot = &fleet.Slot{Name: "own", Variables: fleet.Variables{"HOST": text("first")}}
+	got := blueprint.NextStep(class, []fleet.BlueprintInstance{instance}).Write.Spec.Slot.Variables
+	if got["HOST"] != text("first") || got["CIDR"] != text("added") {
+		t.Errorf("got %v", got)
+	}
+}

@@ -3,6 +3,7 @@ package blueprint
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 
 	"k8s.io/apimachinery/pkg/api/meta"
@@ -32,8 +33,8 @@ type Step struct {
 
 // NextStep moves one cluster at a time, and goes on only when that is Ready. So a bad edit stops at the first.
 func NextStep(class *fleet.ShootClass, instances []fleet.BlueprintInstance) (step Step) {
-	recipe := class.Spec.Source.Blueprint.Recipe
-	revision := Revision(recipe)
+	source := class.Spec.Source.Blueprint
+	revision := Revision(source.Recipe)
 	var next, harmless *fleet.BlueprintInstance
 	for _, instance := range inRolloutOrder(instances) {
 		ready := cmp.Or(instance.Status.Current(common.ConditionReady, instance.Generation), &metav1.Condition{Reason: "Pending", Message: "it has just been moved"})
@@ -41,7 +42,7 @@ func NextStep(class *fleet.ShootClass, instances []fleet.BlueprintInstance) (ste
 		switch current := Revision(instance.Spec.Recipe) == revision; {
 		case !current:
 			step.Outdated++
-			switch moved, err := move(instance, recipe); {
+			switch moved, err := move(instance, source); {
 			case err != nil:
 				step.Blocked = cmp.Or(step.Blocked, fmt.Sprintf("%s: %v", instance.Name, err))
 			case !IsBegun(instance):
@@ -99,11 +100,11 @@ func inRolloutOrder(instances []fleet.BlueprintInstance) (ordered []*fleet.Bluep
 	return ordered
 }
 
-func move(instance *fleet.BlueprintInstance, recipe fleet.Recipe) (*fleet.BlueprintInstance, error) {
+func move(instance *fleet.BlueprintInstance, source *fleet.Blueprint) (*fleet.BlueprintInstance, error) {
 	if common.HasFlag(instance, common.AnnotationPaused) {
 		return nil, fmt.Errorf("it has the annotation %s", common.AnnotationPaused)
 	}
-	moved := instance.DeepCopy()
+	moved, recipe := instance.DeepCopy(), source.Recipe
 	// A parameter that becomes immutable keeps the value that the cluster runs with, and not the new default.
 	running := fleet.Variables{}
 	for _, p := range instance.Spec.Recipe.Parameters {
@@ -121,5 +122,18 @@ func move(instance *fleet.BlueprintInstance, recipe fleet.Recipe) (*fleet.Bluepr
 		return nil, fmt.Errorf("its claim's %w", err)
 	}
 	recipe.DeepCopyInto(&moved.Spec.Recipe)
+	completeSlot(moved.Spec.Slot, source.Slots)
 	return moved, nil
+}
+
+// completeSlot adds the variables that a cluster's slot has gained, which the new template may need. Those that it has stay.
+func completeSlot(slot *fleet.Slot, slots []fleet.Slot) {
+	for _, listed := range slots {
+		if slot != nil && listed.Name == slot.Name {
+			all := fleet.Variables{}
+			maps.Copy(all, listed.Variables)
+			maps.Copy(all, slot.Variables)
+			slot.Variables = all
+		}
+	}
 }
