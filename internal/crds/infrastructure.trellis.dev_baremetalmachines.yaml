@@ -188,15 +188,15 @@ spec:
             - image
             type: object
             x-kubernetes-validations:
+            - message: hostNamespace cannot change
+              rule: has(self.hostNamespace) == has(oldSelf.hostNamespace) && (!has(self.hostNamespace)
+                || self.hostNamespace == oldSelf.hostNamespace)
             - message: providerID cannot change
               rule: '!has(oldSelf.providerID) || has(self.providerID) && self.providerID
                 == oldSelf.providerID'
             - message: 'a host that is claimed cannot change: delete the Machine'
               rule: '!has(oldSelf.host) || !has(oldSelf.host.claimedAt) || has(self.host)
                 && self.host == oldSelf.host'
-            - message: hostNamespace cannot change
-              rule: has(self.hostNamespace) == has(oldSelf.hostNamespace) && (!has(self.hostNamespace)
-                || self.hostNamespace == oldSelf.hostNamespace)
           status:
             default:
               observedGeneration: 0

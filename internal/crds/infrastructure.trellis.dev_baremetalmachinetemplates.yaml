@@ -197,9 +197,6 @@ spec:
                     - message: 'a host that is claimed cannot change: delete the Machine'
                       rule: '!has(oldSelf.host) || !has(oldSelf.host.claimedAt) ||
                         has(self.host) && self.host == oldSelf.host'
-                    - message: hostNamespace cannot change
-                      rule: has(self.hostNamespace) == has(oldSelf.hostNamespace)
-                        && (!has(self.hostNamespace) || self.hostNamespace == oldSelf.hostNamespace)
                 required:
                 - spec
                 type: object

@@ -13,7 +13,6 @@ const AnnotationHostsFor = "trellis.dev/hosts-for"
 // because status is lost when a cluster is moved or restored.
 // +kubebuilder:validation:XValidation:rule="!has(oldSelf.providerID) || has(self.providerID) && self.providerID == oldSelf.providerID",message="providerID cannot change"
 // +kubebuilder:validation:XValidation:rule="!has(oldSelf.host) || !has(oldSelf.host.claimedAt) || has(self.host) && self.host == oldSelf.host",message="a host that is claimed cannot change: delete the Machine"
-// +kubebuilder:validation:XValidation:rule="has(self.hostNamespace) == has(oldSelf.hostNamespace) && (!has(self.hostNamespace) || self.hostNamespace == oldSelf.hostNamespace)",message="hostNamespace cannot change"
 type BareMetalMachineSpec struct {
 	// hostNamespace holds the BareMetalHosts, and is the machine's own by default. Another one must
 	// offer them with the annotation trellis.dev/hosts-for.
@@ -128,6 +127,7 @@ type BareMetalMachine struct {
 	metav1.TypeMeta   `json:",inline"`
 	metav1.ObjectMeta `json:"metadata,omitempty"`
 
+	// +kubebuilder:validation:XValidation:rule="has(self.hostNamespace) == has(oldSelf.hostNamespace) && (!has(self.hostNamespace) || self.hostNamespace == oldSelf.hostNamespace)",message="hostNamespace cannot change"
 	Spec BareMetalMachineSpec `json:"spec"`
 	// +kubebuilder:default={observedGeneration: 0}
 	// +optional
