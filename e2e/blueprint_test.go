@@ -4,6 +4,7 @@ package e2e
 
 import (
 	"context"
+	_ "embed" // for the template
 	"fmt"
 	"slices"
 	"strings"
@@ -26,6 +27,9 @@ const (
 	inventoryNamespace       = "metal"
 	firstVersion, newVersion = "v1.35.2", "v1.36.3"
 )
+
+//go:embed testdata/topology.yaml
+var topologyTemplate string
 
 // claimedCluster is the one that a tenant's claim has, from a class with one slot.
 type claimedCluster struct {
@@ -229,5 +233,32 @@ func TestFromClaimToMetal(t *testing.T) {
 		c.tenant.remove(t, next)
 		c.awaitAllReturned(t)
 		c.awaitHostsInUse(t, 0)
+	})
+
+	harness.Step(t, "a topology is Ready only when its machines are, and its class and Cluster can change together", func(t *testing.T) {
+		c.Platform.Edit(t, c.class, func() { source().Template, source().Parameters[0].Default = topologyTemplate, intstr.FromInt32(1) })
+		c.AwaitReady(t, c.class)
+		claim := c.tenant.claim(t, "topology", "metal")
+		c.tenant.await(t, claim, "Bound")
+		c.follow(t, claim)
+		plane := c.machines(t, clusterv1.MachineControlPlaneLabel)
+		c.set(t, "WORKER_MACHINE_COUNT=2").Must(t)
+		phases := c.Platform.Kubectl(t, "get", "machines", "-n", c.namespace, "-o", "jsonpath={.items[*].status.phase}").Must(t)
+		harness.Check(t, sameAs("the machines", phases.Stdout, "Running Running Running"))
+
+		c.Platform.Edit(t, c.class, func() {
+			source().Variables = fleet.Variables{"WORKER_CLASS": intstr.FromString("renamed"), "WORKER_HOSTS": intstr.FromString("nowhere")}
+		})
+		c.MustTrellis(t, "blueprint", "rollout", "metal")
+		harness.Eventually(t, func() error {
+			listed := c.Platform.Kubectl(t, "get", "baremetalmachines", "-n", c.namespace).String()
+			return sameAs("whether the edit has reached a machine, in "+listed, strings.Contains(listed, "HostsNotOffered"), true)
+		})
+		harness.Contains(t, c.AwaitNotReady(t, c.class, "RollingOut").Message, "waiting for "+c.name)
+		c.Platform.Edit(t, c.class, func() { delete(source().Variables, "WORKER_HOSTS") })
+		c.MustTrellis(t, "blueprint", "rollout", "metal", "--wait", "--timeout", "2m")
+		harness.Check(t, sameAs("the control plane", c.machines(t, clusterv1.MachineControlPlaneLabel), plane))
+		classes := c.Platform.Kubectl(t, "get", "clusterclasses", "-n", c.namespace, "-o", "name").Must(t)
+		harness.Check(t, sameAs("the number of ClusterClasses", len(strings.Fields(classes.Stdout)), 1))
 	})
 }

@@ -39,8 +39,10 @@ func (p *pass) converge(ctx context.Context) reconciler.Outcome {
 	}
 	pending := "its objects have been written"
 	if len(changed) > 0 || p.instance.Spec.CreatedAt == nil {
-		if outcome := p.apply(ctx, changed); !outcome.IsDone() {
-			return outcome
+		for _, stage := range p.stages(changed) {
+			if outcome := p.apply(ctx, stage); !outcome.IsDone() {
+				return outcome
+			}
 		}
 	} else if pending, err = p.pending(ctx, live); err != nil {
 		return failed(err)
@@ -106,6 +108,18 @@ func (p *pass) survey(ctx context.Context, wanted []*unstructured.Unstructured) 
 	return live, changed, reconciler.Proceed()
 }
 
+// stages puts a new ClusterClass and the other templates ahead of a running Cluster, whose webhook judges it by the class that is stored.
+func (p *pass) stages(changed []*unstructured.Unstructured) [][]*unstructured.Unstructured {
+	isClass := func(object *unstructured.Unstructured) bool {
+		return object.GroupVersionKind().GroupKind() == blueprint.ClassKind
+	}
+	rest := slices.IndexFunc(changed, func(object *unstructured.Unstructured) bool { return !blueprint.IsTemplate(object) })
+	if p.cluster == nil || rest < 0 || !slices.ContainsFunc(changed, isClass) {
+		return [][]*unstructured.Unstructured{changed}
+	}
+	return [][]*unstructured.Unstructured{changed[:rest], changed[rest:]}
+}
+
 // apply tries all before it writes any, so that workers get no version which the control plane refuses.
 func (p *pass) apply(ctx context.Context, changed []*unstructured.Unstructured) reconciler.Outcome {
 	made := namesOf(changed)
@@ -155,16 +169,6 @@ func refusal(object fleet.MadeObject, err error) reconciler.Outcome {
 		return reconciler.Stalled(blueprint.ReasonRefused, "%v; the hub gets rights on a provider's kinds from a ClusterRole with the label trellis.dev/aggregate-to-blueprints=true", err)
 	}
 	return reconciler.Failed("WriteFailed", err)
-}
-
-func (p *pass) pending(ctx context.Context, objects []*unstructured.Unstructured) (string, error) {
-	deployments, sets := &clusterv1.MachineDeploymentList{}, &clusterv1.MachineSetList{}
-	for _, list := range []client.ObjectList{deployments, sets} {
-		if err := p.Live.List(ctx, list, client.InNamespace(p.instance.Name)); err != nil {
-			return "", err
-		}
-	}
-	return blueprint.Live{Cluster: p.cluster, Objects: objects, Deployments: deployments.Items, Sets: sets.Items}.Pending(), nil
 }
 
 func (p *pass) prune(ctx context.Context, wanted []*unstructured.Unstructured) reconciler.Outcome {

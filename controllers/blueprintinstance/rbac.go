@@ -9,7 +9,7 @@ package blueprintinstance
 
 // What a template can hold without a further role.
 // +kubebuilder:rbac:roleName=platform.cluster-api,groups=cluster.x-k8s.io,resources=clusters;clusterclasses;machinedeployments;machinepools;machinehealthchecks;machinedrainrules,verbs=get;create;patch;delete
-// +kubebuilder:rbac:roleName=platform.cluster-api,groups=cluster.x-k8s.io,resources=machinedeployments;machinesets,verbs=list
+// +kubebuilder:rbac:roleName=platform.cluster-api,groups=cluster.x-k8s.io,resources=machinedeployments;machinepools;machinesets,verbs=list
 // +kubebuilder:rbac:roleName=platform.cluster-api,groups=controlplane.cluster.x-k8s.io,resources=kubeadmcontrolplanes;kubeadmcontrolplanetemplates,verbs=get;create;patch;delete
 // +kubebuilder:rbac:roleName=platform.cluster-api,groups=bootstrap.cluster.x-k8s.io,resources=kubeadmconfigs;kubeadmconfigtemplates,verbs=get;create;patch;delete
 // +kubebuilder:rbac:roleName=platform.cluster-api,groups=addons.cluster.x-k8s.io,resources=clusterresourcesets,verbs=get;create;patch;delete

@@ -138,6 +138,27 @@ func TestOnlyWhatChangedRolls(t *testing.T) {
 	}
 }
 
+func TestAClusterClassIsNamedByContent(t *testing.T) {
+	for version, topology := range map[string]string{"v1beta2": "classRef: {name: k}", "v1beta1": "class: k"} {
+		source := &fleet.Blueprint{Recipe: fleet.Recipe{Template: fmt.Sprintf(`
+{apiVersion: cluster.x-k8s.io/%s, kind: Cluster, metadata: {name: c}, spec: {topology: {%s, version: v1.35.0}}}
+---
+{apiVersion: cluster.x-k8s.io/v1beta2, kind: ClusterClass, metadata: {name: k}, spec: {
+  infrastructure: {templateRef: {apiVersion: a.example.org/v1, kind: ToyClusterTemplate, name: t}},
+  controlPlane: {templateRef: {apiVersion: a.example.org/v1, kind: ToyControlPlaneTemplate, name: t}}}}
+---
+{apiVersion: a.example.org/v1, kind: ToyClusterTemplate, metadata: {name: t}, spec: {size: 1}}
+---
+{apiVersion: a.example.org/v1, kind: ToyControlPlaneTemplate, metadata: {name: t}}`, version, topology)}}
+		before := render(t, source, nil)[0].GetName()
+		source.Template = strings.Replace(source.Template, "size: 1", "size: 2", 1)
+		after := render(t, source, nil)
+		if class, cluster := after[0].GetName(), fmt.Sprint(after[3].Object); class == before || !strings.Contains(cluster, class) {
+			t.Errorf("%s: the class was %s and is %s, for %s", version, before, class, cluster)
+		}
+	}
+}
+
 // A new hub must neither roll machines nor call clusters outdated.
 func TestDigestsAreStable(t *testing.T) {
 	recipe := fleet.Recipe{ReclaimPolicy: fleet.ReclaimRetain, Parameters: parameters(), Template: `

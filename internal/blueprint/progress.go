@@ -16,7 +16,7 @@ import (
 // Live is what the platform has of one cluster.
 type Live struct {
 	Cluster *clusterv1.Cluster
-	// Objects are those of the template.
+	// Objects are those of the template, and those that its topology has made.
 	Objects     []*unstructured.Unstructured
 	Deployments []clusterv1.MachineDeployment
 	Sets        []clusterv1.MachineSet

@@ -37,7 +37,7 @@ func TestPending(t *testing.T) {
 			deployment.Spec.Template.Spec.InfrastructureRef.Name, set.Status.Replicas = "new", new(int32(1))
 			l.Deployments, l.Sets = append(l.Deployments, deployment), append(l.Sets, set)
 		}, "MachineDeployment d still has the machines of MachineSet s"},
-		{"a topology has no objects of its own to ask", func(l *blueprint.Live) { l.Cluster.Spec.Topology.Version = "v2" }, "the Cluster is not TopologyReconciled: Cluster API has not reported on it"},
+		{"a topology may not have reached its objects", func(l *blueprint.Live) { l.Cluster.Spec.Topology.Version = "v2" }, "the Cluster is not TopologyReconciled: Cluster API has not reported on it"},
 		{"but the Cluster sums them up", func(l *blueprint.Live) {
 			l.Cluster.Status.Conditions = append(l.Cluster.Status.Conditions, metav1.Condition{Type: "RollingOut", Status: "True", Message: "* a\n  * b"})
 		}, "the Cluster is RollingOut: * a * b"},

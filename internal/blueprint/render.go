@@ -26,8 +26,11 @@ const (
 	maxObjects = 256
 )
 
-// ClusterKind is Cluster API's.
-var ClusterKind = schema.GroupKind{Group: clusterv1.GroupVersion.Group, Kind: clusterv1.ClusterKind}
+// Kinds of Cluster API's.
+var (
+	ClusterKind = schema.GroupKind{Group: clusterv1.GroupVersion.Group, Kind: clusterv1.ClusterKind}
+	ClassKind   = schema.GroupKind{Group: clusterv1.GroupVersion.Group, Kind: clusterv1.ClusterClassKind}
+)
 
 // Render returns the objects of an instance's cluster, the templates first. They are untyped, since a provider's kinds can be any.
 func Render(instance *fleet.BlueprintInstance) ([]*unstructured.Unstructured, error) {
@@ -40,8 +43,8 @@ func Render(instance *fleet.BlueprintInstance) ([]*unstructured.Unstructured, er
 		return nil, errors.New(strings.ReplaceAll(err.Error(), "\n", "; "))
 	}
 	nameTemplatesByContent(r.objects)
-	rest := slices.DeleteFunc(slices.Clone(r.objects), isTemplate)
-	return append(slices.DeleteFunc(r.objects, func(o *unstructured.Unstructured) bool { return !isTemplate(o) }), rest...), nil
+	rest := slices.DeleteFunc(slices.Clone(r.objects), IsTemplate)
+	return append(slices.DeleteFunc(r.objects, func(o *unstructured.Unstructured) bool { return !IsTemplate(o) }), rest...), nil
 }
 
 // variablesOf lets a cluster's slot and the hub have the last word, whatever a later recipe says.

@@ -51,7 +51,6 @@ cluster:
   - clusterclasses
   - machinedrainrules
   - machinehealthchecks
-  - machinepools
   verbs:
   - create
   - delete
@@ -72,6 +71,7 @@ cluster:
   - cluster.x-k8s.io
   resources:
   - machinedeployments
+  - machinepools
   verbs:
   - create
   - delete

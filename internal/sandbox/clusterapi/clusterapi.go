@@ -105,7 +105,7 @@ func install(ctx context.Context, c client.Client, set *clusters.Set, manager bi
 			manager.Name, "--kubeconfig=" + kubeconfig,
 			"--webhook-port=" + port, "--webhook-cert-dir=" + dir, "--webhook-cert-name=" + pair, "--webhook-key-name=" + pair,
 			"--health-addr=0", "--diagnostics-address=0", // Both would listen on every interface.
-			"--feature-gates=ReconcilerRateLimiting=false",
+			"--feature-gates=ClusterTopology=true,ReconcilerRateLimiting=false",
 		},
 		Ready: func(ctx context.Context) error {
 			connection, err := (&tls.Dialer{Config: trust}).DialContext(ctx, "tcp", address)
