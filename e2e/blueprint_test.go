@@ -261,4 +261,13 @@ func TestFromClaimToMetal(t *testing.T) {
 		classes := c.Platform.Kubectl(t, "get", "clusterclasses", "-n", c.namespace, "-o", "name").Must(t)
 		harness.Check(t, sameAs("the number of ClusterClasses", len(strings.Fields(classes.Stdout)), 1))
 	})
+
+	harness.Step(t, "a claim with access can end after an operator has deleted its Cluster", func(t *testing.T) {
+		c.tenant.trellis(t, "kubeconfig", c.claim.Name, "--cluster-role", "view").Must(t)
+		c.Platform.Kubectl(t, "delete", "cluster", "-n", c.namespace, c.name).Must(t)
+		c.AwaitNotReady(t, c.instance, "ClusterGone")
+		c.awaitHostsInUse(t, 0)
+		c.tenant.remove(t, c.claim)
+		c.awaitAllReturned(t)
+	})
 }

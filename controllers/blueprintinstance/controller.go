@@ -125,7 +125,7 @@ func (p *pass) readCluster(ctx context.Context) reconciler.Outcome {
 	return reconciler.Proceed()
 }
 
-func (p *pass) checkCluster(context.Context) reconciler.Outcome {
+func (p *pass) checkCluster(ctx context.Context) reconciler.Outcome {
 	exists := p.cluster != nil && p.cluster.DeletionTimestamp.IsZero()
 	up := reconciler.Waiting("NotInitialized", "the control plane is not up")
 	if exists && ptr.Deref(p.cluster.Status.Initialization.ControlPlaneInitialized, false) {
@@ -135,11 +135,15 @@ func (p *pass) checkCluster(context.Context) reconciler.Outcome {
 	p.instance.Status.Revision = blueprint.Revision(p.instance.Spec.Recipe)
 	switch {
 	case !exists && (p.cluster != nil || p.instance.Spec.CreatedAt != nil):
-		return reconciler.Stalled("ClusterGone", "Cluster %s was deleted or moved, and the hub makes no second one; restore it, or delete ShootBinding %s", p.key(), p.instance.Spec.BindingName)
-	case exists && (ptr.Deref(p.cluster.Spec.Paused, false) || metav1.HasAnnotation(p.cluster.ObjectMeta, clusterv1.PausedAnnotation)):
+		return p.reportGone(ctx)
+	case exists && isPaused(p.cluster):
 		return reconciler.Waiting("Paused", "Cluster %s is paused", p.key())
 	}
 	return reconciler.Proceed()
+}
+
+func isPaused(cluster *clusterv1.Cluster) bool {
+	return ptr.Deref(cluster.Spec.Paused, false) || metav1.HasAnnotation(cluster.ObjectMeta, clusterv1.PausedAnnotation)
 }
 
 // record writes a change of the spec, and keeps the status that this pass has made so far.
