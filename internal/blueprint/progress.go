@@ -22,9 +22,28 @@ type Live struct {
 	Sets        []clusterv1.MachineSet
 }
 
-// Pending says what Cluster API has yet to do, and is empty if the cluster runs as its objects say.
-// The Cluster's own summary alone would not do: just after an edit it still describes what was before.
+// Pending says what Cluster API has yet to do and what holds it up, and is empty if the cluster runs as its objects say.
 func (l Live) Pending() string {
+	pending := l.undone()
+	if pending == "" {
+		return ""
+	}
+	for _, name := range causes {
+		if c := meta.FindStatusCondition(l.Cluster.Status.Conditions, name); c != nil && c.Status == metav1.ConditionFalse && c.Message != "" {
+			if cause := oneLine(c.Message); !strings.Contains(pending, cause) {
+				return pending + "; " + name + ": " + cause
+			}
+			break
+		}
+	}
+	return pending
+}
+
+// causes are the Cluster's conditions that pass a provider's message on. Each waits for those before it.
+var causes = []string{clusterv1.ClusterInfrastructureReadyCondition, clusterv1.ClusterControlPlaneMachinesReadyCondition, clusterv1.ClusterWorkerMachinesReadyCondition}
+
+// undone cannot go by the Cluster's own summary alone: just after an edit it still describes what was before.
+func (l Live) undone() string {
 	for _, object := range l.Objects {
 		if pending := pendingMachines(object); pending != "" {
 			return fmt.Sprintf("%s %s %s", object.GetKind(), object.GetName(), pending)

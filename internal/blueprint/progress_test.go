@@ -30,6 +30,10 @@ func TestPending(t *testing.T) {
 		{"v1beta1 counts under another name", plane("replicas: 3, readyReplicas: 3, updatedReplicas: 3, version: v2"), ""},
 		{"the counts are of the generation before", plane("observedGeneration: 1, replicas: 3, readyReplicas: 3"), "Plane p has changed, and its controller has not seen that"},
 		{"a surge", plane("replicas: 4, readyReplicas: 3, upToDateReplicas: 3"), "Plane p wants 3 machines and has 4, of which 3 are ready and 3 up to date"},
+		{"the counts alone would not say what to mend", func(l *blueprint.Live) {
+			plane("replicas: 3")(l)
+			l.Cluster.Status.Conditions = []metav1.Condition{{Type: "WorkerMachinesReady", Status: "False", Message: "no bootstrap data"}, {Type: "ControlPlaneMachinesReady", Status: "False", Message: "no\n  host"}}
+		}, "Plane p wants 3 machines and has 3, of which 0 are ready and 3 up to date; ControlPlaneMachinesReady: no host"},
 		{"the counts lag behind a new version", plane("replicas: 3, readyReplicas: 3, version: v1"), "Plane p wants v2 and runs v1"},
 		{"they lag behind a new template too", func(l *blueprint.Live) {
 			deployment := clusterv1.MachineDeployment{ObjectMeta: metav1.ObjectMeta{Name: "d", UID: "d"}}
