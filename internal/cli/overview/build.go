@@ -32,6 +32,9 @@ func Read(ctx context.Context, c client.Reader, namespace string, selector label
 			return nil, err
 		}
 	}
+	if err := listInstances(ctx, c, &o.instances); err != nil {
+		return nil, err
+	}
 	return build(&o), nil
 }
 
@@ -42,6 +45,7 @@ type objects struct {
 	installations install.ControllerInstallationList
 	buckets       install.BackupBucketList
 	entries       install.BackupEntryList
+	instances     fleet.BlueprintInstanceList
 	// filtered means that a selector may have left shoots out.
 	filtered bool
 }
@@ -72,6 +76,7 @@ func build(from *objects) *Overview {
 		o.addDemand(&from.shoots.Items[i])
 	}
 	o.addBackups(from, shown)
+	o.addInstances(from, shown)
 	o.addServices(from.installations.Items, shown)
 	o.Ready = len(o.Problems) == 0
 	return o

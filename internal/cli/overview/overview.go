@@ -70,14 +70,14 @@ type Release struct {
 	HelmRevision   int32  `json:"helmRevision,omitempty"`
 }
 
-// Problem is something that is not Ready: a shoot, an install, or an install, bucket or entry on a shoot.
+// Problem is something that is not Ready: a shoot, an install, a blueprint's cluster, or an install, bucket or entry on a shoot.
 type Problem struct {
 	Install string `json:"install,omitempty"`
 	// Shoot is namespace/name.
 	Shoot string `json:"shoot,omitempty"`
 	// Condition is the Shoot's condition that is false, unless that is Ready.
 	Condition string `json:"condition,omitempty"`
-	// Object is kind/name of a bucket, an entry or the source of a service.
+	// Object is kind/name of a bucket, an entry, a BlueprintInstance or the source of a service.
 	Object string `json:"object,omitempty"`
 	state.Verdict
 	WantedVersion  string `json:"wantedVersion,omitempty"`

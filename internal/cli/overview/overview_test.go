@@ -203,3 +203,19 @@ func TestRolloutsAreExplained(t *testing.T) {
 		}
 	}
 }
+
+func TestAClusterThatIsStuckWithoutAShoot(t *testing.T) {
+	var from objects
+	parse(t, `
+- {metadata: {name: a}, status: {conditions: [{type: Ready, status: "False", reason: Provisioning, message: no host}]}}
+- {metadata: {name: b}, status: {conditions: [{type: Ready, status: "False", reason: NoFreeSlot}]}}
+- {metadata: {name: c}, status: {conditions: [{type: Ready, status: "True"}]}}
+`, &from.instances.Items)
+	var out strings.Builder
+	if build(&from).Print(&out, "default", ""); !strings.HasSuffix(out.String(), "Not ready:\n  BlueprintInstance/a: Progressing: no host\n") {
+		t.Errorf("got:\n%s", out.String())
+	}
+	if from.filtered = true; !build(&from).Ready {
+		t.Error("a selector shows a cluster that it does not select")
+	}
+}

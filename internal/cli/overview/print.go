@@ -93,6 +93,8 @@ func (i *Install) reach() string {
 func (p Problem) describe(shoot string) string {
 	subject := p.Install + " on " + shoot
 	switch {
+	case p.Object != "" && p.Shoot == "":
+		subject = p.Object
 	case p.Object != "":
 		subject = p.Object + " on " + shoot
 	case p.Install == "":
