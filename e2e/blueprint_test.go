@@ -219,16 +219,20 @@ func TestFromClaimToMetal(t *testing.T) {
 		c.awaitHostsInUse(t, 2)
 		next = c.tenant.claim(t, "app", "metal")
 		c.tenant.await(t, next, "NoFreeShoot")
-		c.Platform.Annotate(t, harness.Named[fleet.BlueprintInstance]("", bindingOfClaim(t, c.Fleet, next).Spec.Seat.ShootRef.Name), common.AnnotationPaused, "true")
+		c.Platform.Annotate(t, c.class, common.AnnotationPaused, "true")
 		c.MustTrellis(t, "blueprint", "destroy", c.name)
 		c.awaitAllReturned(t)
 		c.awaitHostsInUse(t, 0)
 	})
 
-	harness.Step(t, "deleting an instance destroys nothing, and under Delete a claim's end destroys a cluster that is half made", func(t *testing.T) {
+	harness.Step(t, "a paused class gives no slot out", func(t *testing.T) {
 		c.follow(t, next)
+		harness.Contains(t, c.AwaitNotReady(t, c.instance, "NoFreeSlot").Message, "is paused")
+	})
+
+	harness.Step(t, "deleting an instance destroys nothing, and under Delete a claim's end destroys a cluster that is half made", func(t *testing.T) {
 		harness.Check(t, c.Platform.Delete(t.Context(), c.instance))
-		c.Platform.Annotate(t, c.instance, common.AnnotationPaused, "")
+		c.Platform.Annotate(t, c.class, common.AnnotationPaused, "")
 		c.awaitHostsInUse(t, 1)
 		c.tenant.remove(t, next)
 		c.awaitAllReturned(t)
@@ -262,12 +266,15 @@ func TestFromClaimToMetal(t *testing.T) {
 		harness.Check(t, sameAs("the number of ClusterClasses", len(strings.Fields(classes.Stdout)), 1))
 	})
 
-	harness.Step(t, "a claim with access can end after an operator has deleted its Cluster", func(t *testing.T) {
+	harness.Step(t, "a claim with access can end after an operator has deleted its Cluster, and one that waits holds no deleted class", func(t *testing.T) {
 		c.tenant.trellis(t, "kubeconfig", c.claim.Name, "--cluster-role", "view").Must(t)
+		c.tenant.await(t, c.tenant.claim(t, "late", "metal"), "NoFreeShoot")
+		harness.Check(t, c.Platform.Delete(t.Context(), c.class))
 		c.Platform.Kubectl(t, "delete", "cluster", "-n", c.namespace, c.name).Must(t)
 		c.AwaitNotReady(t, c.instance, "ClusterGone")
 		c.awaitHostsInUse(t, 0)
 		c.tenant.remove(t, c.claim)
 		c.awaitAllReturned(t)
+		c.Platform.AwaitGone(t, c.class)
 	})
 }

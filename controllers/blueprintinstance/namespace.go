@@ -29,6 +29,8 @@ func (p *pass) keepNamespace(ctx context.Context) reconciler.Outcome {
 	}
 	slots, namespace := class.Spec.Source.Blueprint.Slots, &corev1.Namespace{}
 	switch err := p.Live.Get(ctx, client.ObjectKey{Name: p.instance.Name}, namespace); {
+	case apierrors.IsNotFound(err) && (reconciler.IsPaused(class) || !class.DeletionTimestamp.IsZero()):
+		return reconciler.Waiting(blueprint.ReasonNoFreeSlot, "class %s is paused or being deleted, and gives no slot out", class.Name)
 	case apierrors.IsNotFound(err):
 		if outcome := p.createNamespace(ctx, namespace, slots); !outcome.IsDone() {
 			return outcome

@@ -5,6 +5,7 @@ import (
 
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/trellis-hub/trellis/api/common"
 	fleet "github.com/trellis-hub/trellis/api/fleet/v1alpha1"
 	"github.com/trellis-hub/trellis/internal/blueprint"
 	"github.com/trellis-hub/trellis/internal/reconciler"
@@ -67,4 +68,17 @@ func (h *handler) advance(ctx context.Context, class *fleet.ShootClass) (step bl
 		}
 	}
 	return step, h.Client.Update(ctx, step.Write)
+}
+
+// isBeingMade reports whether a seat may have a cluster. One that only waits for a slot does not hold a deleted class.
+func (h *handler) isBeingMade(ctx context.Context, seat *fleet.Seat) bool {
+	if seat.Tenancy != fleet.TenancyProvisioned {
+		return false
+	}
+	instance := &fleet.BlueprintInstance{}
+	if !h.HasClusterAPI || h.Client.Get(ctx, client.ObjectKey{Name: seat.ShootRef.Name}, instance) != nil {
+		return true
+	}
+	ready := reconciler.Current(instance, common.ConditionReady)
+	return ready == nil || ready.Reason != blueprint.ReasonNoFreeSlot
 }

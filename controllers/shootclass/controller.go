@@ -106,7 +106,7 @@ func (h *handler) countClaims(ctx context.Context, class *fleet.ShootClass) (ser
 		} else {
 			class.Status.Waiting++
 		}
-		if seat := bindings.Items[i].Spec.Seat; seat != nil && (seat.TakenAt != nil || seat.Tenancy == fleet.TenancyProvisioned) {
+		if seat := bindings.Items[i].Spec.Seat; seat != nil && (seat.TakenAt != nil || h.isBeingMade(ctx, seat)) {
 			served++
 		}
 	}
