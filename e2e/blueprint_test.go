@@ -53,6 +53,7 @@ func newClaimedCluster(t *testing.T) *claimedCluster {
 		}
 	})
 	c.AddHosts(t, inventoryNamespace, 5)
+	c.Platform.Kubectl(t, "apply", "-f", "testdata/provider.yaml").Must(t)
 	c.tenant, c.class = newTenant(t, c.Fleet, "team-a"), harness.Named[fleet.ShootClass]("", "metal")
 	c.class.Spec.Access.ClusterRoles = []string{"view"}
 	c.class.Spec.Source.Blueprint = &fleet.Blueprint{
@@ -264,6 +265,8 @@ func TestFromClaimToMetal(t *testing.T) {
 		harness.Check(t, sameAs("the control plane", c.machines(t, clusterv1.MachineControlPlaneLabel), plane))
 		classes := c.Platform.Kubectl(t, "get", "clusterclasses", "-n", c.namespace, "-o", "name").Must(t)
 		harness.Check(t, sameAs("the number of ClusterClasses", len(strings.Fields(classes.Stdout)), 1))
+		identities := c.Platform.Kubectl(t, "get", "toyidentities", "-n", c.namespace, "-o", "jsonpath={.items[*].metadata.name}").Must(t)
+		harness.Check(t, sameAs("the other provider's objects", identities.Stdout, "renamed"))
 	})
 
 	harness.Step(t, "a claim with access can end after an operator has deleted its Cluster, and one that waits holds no deleted class", func(t *testing.T) {

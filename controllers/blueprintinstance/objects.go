@@ -21,6 +21,8 @@ import (
 // so an autoscaler's or an operator's edit stands until then.
 const annotationApplied = "trellis.dev/applied"
 
+const grantRights = "the hub gets rights on a provider's kinds from a ClusterRole with the label trellis.dev/aggregate-to-blueprints=true"
+
 // converge writes what has changed, and prunes only once the cluster runs without what is left over.
 func (p *pass) converge(ctx context.Context) reconciler.Outcome {
 	wanted, err := blueprint.Render(p.instance)
@@ -94,7 +96,10 @@ func (p *pass) survey(ctx context.Context, wanted []*unstructured.Unstructured) 
 		if err == nil {
 			err = client.IgnoreNotFound(p.Live.Get(ctx, client.ObjectKeyFromObject(found), found))
 		}
-		if err != nil {
+		if apierrors.IsForbidden(err) {
+			// No webhook sees a read, so this is not the tenant's doing, and no event will tell of the role.
+			return nil, nil, reconciler.Waiting("NotAllowed", "%v; %s", err, grantRights)
+		} else if err != nil {
 			return nil, nil, refusal(made, err)
 		}
 		if digest := blueprint.Digest(object.Object); found.GetAnnotations()[annotationApplied] == digest {
@@ -166,7 +171,7 @@ func refusal(object fleet.MadeObject, err error) reconciler.Outcome {
 		return reconciler.Stalled(blueprint.ReasonRefused, "%v", err)
 	case apierrors.IsForbidden(err):
 		// A webhook's denial and missing rights look alike.
-		return reconciler.Stalled(blueprint.ReasonRefused, "%v; the hub gets rights on a provider's kinds from a ClusterRole with the label trellis.dev/aggregate-to-blueprints=true", err)
+		return reconciler.Stalled(blueprint.ReasonRefused, "%v; %s", err, grantRights)
 	}
 	return reconciler.Failed("WriteFailed", err)
 }

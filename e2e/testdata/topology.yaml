@@ -1,4 +1,4 @@
-# The sandbox's template as a ClusterClass and a topology.
+# The sandbox's template as a ClusterClass and a topology, with an object of provider.yaml's kind.
 apiVersion: cluster.x-k8s.io/v1beta2
 kind: Cluster
 metadata: {name: "${CLUSTER_NAME}"}
@@ -90,3 +90,7 @@ spec:
       joinConfiguration:
         nodeRegistration:
           kubeletExtraArgs: [{name: node-labels, value: "metal3.io/uuid={{ ds.meta_data.uuid }}"}]
+---
+apiVersion: toy.example.org/v1
+kind: ToyIdentity
+metadata: {name: "${WORKER_CLASS:=worker}"}
