@@ -133,10 +133,14 @@ func (p *pass) checkCluster(ctx context.Context) reconciler.Outcome {
 	}
 	reconciler.Report(p.instance, fleet.ConditionControlPlaneUp, up)
 	p.instance.Status.Revision = blueprint.Revision(p.instance.Spec.Recipe)
-	switch {
-	case !exists && (p.cluster != nil || p.instance.Spec.CreatedAt != nil):
+	if !exists && (p.cluster != nil || p.instance.Spec.CreatedAt != nil) {
 		return p.reportGone(ctx)
-	case exists && isPaused(p.cluster):
+	}
+	return p.heedPause(ctx)
+}
+
+func (p *pass) heedPause(context.Context) reconciler.Outcome {
+	if p.cluster != nil && isPaused(p.cluster) {
 		return reconciler.Waiting("Paused", "Cluster %s is paused", p.key())
 	}
 	return reconciler.Proceed()

@@ -26,7 +26,7 @@ func (h *handler) Finalize(ctx context.Context, instance *fleet.BlueprintInstanc
 	}
 	p := &pass{handler: h, instance: instance}
 	if blueprint.IsBegun(instance) {
-		for _, phase := range []func(context.Context) reconciler.Outcome{p.deleteShoot, p.readCluster, p.deleteCluster} {
+		for _, phase := range []func(context.Context) reconciler.Outcome{p.readCluster, p.heedPause, p.deleteShoot, p.deleteCluster} {
 			if outcome := phase(ctx); !outcome.IsDone() {
 				return outcome
 			}
