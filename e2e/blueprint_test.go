@@ -279,7 +279,8 @@ func TestFromClaimToMetal(t *testing.T) {
 
 	harness.Step(t, "a claim with access can end after an operator has deleted its Cluster, and one that waits holds no deleted class", func(t *testing.T) {
 		c.tenant.trellis(t, "kubeconfig", c.claim.Name, "--cluster-role", "view").Must(t)
-		c.tenant.await(t, c.tenant.claim(t, "late", "metal"), "NoFreeShoot")
+		next = c.tenant.claim(t, "late", "metal")
+		c.tenant.await(t, next, "NoFreeShoot")
 		harness.Check(t, c.Platform.Delete(t.Context(), c.class))
 		c.Platform.Kubectl(t, "delete", "cluster", "-n", c.namespace, c.name).Must(t)
 		c.AwaitNotReady(t, c.instance, "ClusterGone")
@@ -287,5 +288,16 @@ func TestFromClaimToMetal(t *testing.T) {
 		c.tenant.remove(t, c.claim)
 		c.awaitAllReturned(t)
 		c.Platform.AwaitGone(t, c.class)
+	})
+
+	harness.Step(t, "an instance whose binding went without its finalizer can be destroyed", func(t *testing.T) {
+		c.follow(t, next)
+		c.Hub.Kill()
+		binding := harness.Named[fleet.ShootBinding]("", c.instance.Spec.BindingName)
+		c.Platform.Edit(t, binding, func() { binding.Finalizers = nil })
+		harness.Check(t, c.Platform.Delete(t.Context(), binding))
+		c.MustTrellis(t, "blueprint", "destroy", c.name)
+		c.Hub.Start(t)
+		c.Platform.AwaitGone(t, c.instance)
 	})
 }

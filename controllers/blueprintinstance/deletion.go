@@ -41,7 +41,7 @@ func (h *handler) forget(ctx context.Context, instance *fleet.BlueprintInstance)
 	if err := h.Live.Get(ctx, client.ObjectKey{Name: instance.Spec.BindingName}, binding); client.IgnoreNotFound(err) != nil {
 		return failed(err)
 	}
-	if seat := binding.Spec.Seat; instance.Spec.ReleasedAt != nil || seat == nil || seat.ShootRef.Name != instance.Name {
+	if instance.Spec.ReleasedAt != nil || !blueprint.IsSeatOf(instance, binding) {
 		return reconciler.Proceed()
 	}
 	return h.Reconcile(ctx, instance).Holding()
@@ -54,8 +54,12 @@ func (p *pass) deleteShoot(ctx context.Context) reconciler.Outcome {
 		return failed(err)
 	case err != nil:
 		return reconciler.Proceed()
-	case len(tenancy.Marks(shoot)) > 0:
-		return reconciler.Waiting("InUse", "Shoot %s has been given to another claim", p.key())
+	}
+	for _, held := range tenancy.Marks(shoot) {
+		// Only the claim that has ended can have it in that way.
+		if held != fleet.TenancyProvisioned {
+			return reconciler.Waiting("InUse", "Shoot %s has been given to another claim", p.key())
+		}
 	}
 	return p.remove(ctx, shoot, "RemovingShoot", "Shoot")
 }

@@ -27,6 +27,11 @@ func InstanceName(binding *fleet.ShootBinding) string {
 	return names.Short(maxNameLength, "shoot-"+claim.Namespace+"-"+claim.Name, claim.Namespace, claim.Name, string(binding.UID))
 }
 
+// IsSeatOf tells an instance's binding from that of a later claim with the same name.
+func IsSeatOf(instance *fleet.BlueprintInstance, binding *fleet.ShootBinding) bool {
+	return binding.Spec.Seat != nil && binding.Spec.Seat.ShootRef.Name == instance.Name
+}
+
 // IsBegun reports whether the hub may have written any of an instance's objects.
 func IsBegun(instance *fleet.BlueprintInstance) bool { return len(instance.Spec.Objects) > 0 }
 

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/spf13/cobra"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/trellis-hub/trellis/api/common"
@@ -120,10 +121,18 @@ func doom(ctx context.Context, p *platform.Platform, name string) error {
 		return err
 	case instance == nil:
 		return fmt.Errorf("there is no BlueprintInstance %q: see `kubectl get blueprintinstances`", name)
-	case instance.Spec.ReleasedAt == nil:
-		return fmt.Errorf("the cluster %s still has its claim: to take it away, run `kubectl delete shootbinding %s`", name, instance.Spec.BindingName)
 	}
 	before := instance.DeepCopy()
+	if instance.Spec.ReleasedAt == nil {
+		switch binding, err := platform.Find[fleet.ShootBinding](ctx, p, client.ObjectKey{Name: instance.Spec.BindingName}); {
+		case err != nil:
+			return err
+		case binding != nil && blueprint.IsSeatOf(instance, binding):
+			return fmt.Errorf("the cluster %s still has its claim: to take it away, run `kubectl delete shootbinding %s`", name, binding.Name)
+		}
+		// The binding went without its finalizer, or is a later claim's.
+		instance.Spec.ReleasedAt = new(metav1.Now())
+	}
 	instance.Spec.Recipe.ReclaimPolicy = fleet.ReclaimDelete
 	return p.Patch(ctx, instance, client.MergeFrom(before))
 }
