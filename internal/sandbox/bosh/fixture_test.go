@@ -5,6 +5,7 @@ import (
 	"crypto/tls"
 	"crypto/x509"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"net/http"
@@ -322,4 +323,11 @@ func each[T, U any](values []T, pick func(T) U) []U {
 		picked = append(picked, pick(value))
 	}
 	return picked
+}
+
+func expect(condition bool) error {
+	if !condition {
+		return errors.New("the condition does not hold")
+	}
+	return nil
 }
