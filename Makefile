@@ -30,7 +30,7 @@ lint:
 
 generate:
 	$(TOOL) controller-gen object paths=./api/... paths=./internal/metal
-	$(TOOL) controller-gen crd paths=./api/fleet/... paths=./api/infrastructure/... paths=./api/install/... paths=./api/services/... output:crd:dir=internal/crds
+	$(TOOL) controller-gen crd paths=./api/bosh/... paths=./api/fleet/... paths=./api/infrastructure/... paths=./api/install/... paths=./api/services/... output:crd:dir=internal/crds
 	$(TOOL) controller-gen crd paths=./api/extensions/... output:crd:dir=internal/crds/shoot
 	@mkdir -p bin
 	$(TOOL) controller-gen rbac:roleName=unset $(patsubst %,paths=./%/...,hub spoke controllers internal) output:rbac:stdout >bin/roles.yaml

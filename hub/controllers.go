@@ -35,7 +35,7 @@ const maxWorkers = 4096
 func withDefaultWorkers(configured map[string]int) (map[string]int, error) {
 	workers := map[string]int{
 		"registry": 64, "access": 64, "installer": 64, "extension": 32, "backupbucket": 32, "backupentry": 32,
-		"baremetal": 32, "binding": 32, "crossplane": 32, "blueprint": 8, "claim": 8,
+		"bosh": 64, "baremetal": 32, "binding": 32, "crossplane": 32, "blueprint": 8, "claim": 8,
 		"deployment": 16, "demand": 8, "rollout": 4, "plan": 4,
 	}
 	for name, count := range configured {
@@ -89,6 +89,13 @@ func (m *managers) addControllers(ctx context.Context, config Config) error {
 	}
 	if config.enabled(featureCrossplane) {
 		service, err := m.addCrossplane(parts)
+		if err != nil {
+			return err
+		}
+		tenants.services = append(tenants.services, service)
+	}
+	if config.enabled(featureBOSH) {
+		service, err := m.addBOSH(parts)
 		if err != nil {
 			return err
 		}

@@ -10,11 +10,12 @@ import (
 const (
 	featureCrossplane        = "crossplane"
 	featureClusterAPI        = "cluster-api"
+	featureBOSH              = "bosh"
 	featureClusterProfiles   = "cluster-profiles"
 	featureProfilePublishing = "cluster-profile-publishing"
 )
 
-var features = []string{featureCrossplane, featureClusterAPI, featureClusterProfiles, featureProfilePublishing}
+var features = []string{featureCrossplane, featureClusterAPI, featureBOSH, featureClusterProfiles, featureProfilePublishing}
 
 func checkFeatures(enabled []string) error {
 	for _, name := range enabled {

@@ -39,7 +39,7 @@ type Config struct {
 	// They default to the chart's folder in a checkout, and to the chart's own image.
 	SpokeChart, SpokeImage string
 
-	// Enable names the optional parts to run: crossplane, cluster-api, cluster-profiles and cluster-profile-publishing.
+	// Enable names the optional parts to run: crossplane, cluster-api, bosh, cluster-profiles and cluster-profile-publishing.
 	Enable []string
 	// ClusterProfileProviders is the path of SIG-Multicluster's providers file, which
 	// names the credential plugin to run for each access provider of a ClusterProfile.
@@ -51,7 +51,7 @@ type Config struct {
 	SkipCRDs bool
 
 	// Workers sets how many objects a controller works on at once, by the controller's name: access,
-	// backupbucket, backupentry, baremetal, binding, blueprint, claim, crossplane, demand, deployment, extension, installer, plan, registry or rollout.
+	// backupbucket, backupentry, baremetal, binding, blueprint, bosh, claim, crossplane, demand, deployment, extension, installer, plan, registry or rollout.
 	Workers map[string]int
 
 	// DisableLeaderElection is safe only if no other hub runs against the platform.

@@ -12,7 +12,7 @@ imagePullSecrets: []
 # One leads, and the others stand by. The gateway needs 1.
 replicas: 1
 
-# Optional parts, each with its rights: crossplane, cluster-api, cluster-profiles, cluster-profile-publishing.
+# Optional parts, each with its rights: crossplane, cluster-api, bosh, cluster-profiles, cluster-profile-publishing.
 enable: []
 
 # Leave the CRDs to somebody else. The hub then has no right to them.

@@ -4,6 +4,7 @@ import (
 	_ "embed"
 	"os"
 	"path/filepath"
+	"strings"
 	"text/template"
 
 	"github.com/trellis-hub/trellis/internal/sandbox"
@@ -20,7 +21,7 @@ func (c *sandboxCommand) printGuide(s *sandbox.Sandbox) {
 		Bare, Hello                                bool
 		Trellis, Dir, Platform, Onboarding, Log    string
 		Shoot, ShootKubeconfig, Demo, DemoName, WD string
-		Spoke, Tenant, Claimed                     string
+		Spoke, Tenant, Claimed, Director, Parts    string
 		Hosts, Cluster, ClusterFile, NetworkChart  string
 	}{
 		Bare: c.options.Bare, Hello: c.demoName == "hello", Trellis: shell.Quote(os.Args[0]),
@@ -38,6 +39,10 @@ func (c *sandboxCommand) printGuide(s *sandbox.Sandbox) {
 	if c.options.ClusterAPI {
 		data.Hosts, data.Cluster, data.ClusterFile = sandbox.HostNamespace, sandbox.ExampleCluster, filepath.Join(c.options.Dir, sandbox.ExampleClusterFile)
 	}
+	if c.options.BOSH {
+		data.Director = filepath.Join(c.options.Dir, sandbox.DirectorFile)
+	}
+	data.Parts = strings.Join(c.options.EnabledParts(), ",")
 	if c.hasTenant() {
 		data.Claimed = c.claimKubeconfig()
 	}

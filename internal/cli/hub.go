@@ -54,7 +54,7 @@ SIGTERM stops it in order, and a second signal at once. It logs to standard erro
 	flags.StringVar(&c.config.GatewayURL, "gateway-url", "", "that address as they see it, an https `URL`")
 	flags.StringVar(&c.config.SpokeChart, "spoke-chart", "", "`chart` in the command that joins a cluster (default: charts/trellis-spoke)")
 	flags.StringVar(&c.config.SpokeImage, "spoke-image", "", "`image` in that command, as REPOSITORY:TAG or REPOSITORY@DIGEST (default: the chart's)")
-	flags.StringSliceVar(&c.config.Enable, "enable", nil, "optional `parts` to run: crossplane, cluster-api, cluster-profiles, cluster-profile-publishing")
+	flags.StringSliceVar(&c.config.Enable, "enable", nil, "optional `parts` to run: crossplane, cluster-api, bosh, cluster-profiles, cluster-profile-publishing")
 	flags.StringVar(&c.config.ClusterProfileProviders, "clusterprofile-provider-file", "", "`file` that names the credential plugin for each access provider of a ClusterProfile")
 	flags.StringToIntVar(&c.config.Workers, "workers", nil, "objects that a controller works on at once, as `controller=N`; repeatable")
 	flags.StringArrayVar(&c.config.AllowedExecCommands, "allow-exec-plugin", nil, "`command` that a Shoot's kubeconfig may run on the hub; repeatable")

@@ -66,6 +66,7 @@ folder, it resumes. To start afresh, delete the folder.`,
 	flags.IntVar(&c.options.Spokes, "spokes", 0, "`number` of those, counted from the last, that join through a spoke (default: 1 if there are 3 or more)")
 	flags.BoolVar(&c.options.Bare, "bare", false, "start only the clusters: no hub, and nothing registered")
 	flags.BoolVar(&c.options.ClusterAPI, "cluster-api", false, "also run Cluster API's managers, over six simulated hosts that boot real API servers")
+	flags.BoolVar(&c.options.BOSH, "bosh", false, "also run a stand-in for a BOSH Director, which makes no VM, and register it")
 	flags.StringVar(&c.demo, "demo", "", "local `chart` to install on every shoot; with 3 shoots or more, a tenant then claims one")
 	return cmd
 }

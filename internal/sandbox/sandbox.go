@@ -17,6 +17,7 @@ import (
 
 	"github.com/trellis-hub/trellis/hub"
 	"github.com/trellis-hub/trellis/internal/logging"
+	standin "github.com/trellis-hub/trellis/internal/sandbox/bosh"
 	"github.com/trellis-hub/trellis/internal/sandbox/clusterapi"
 	"github.com/trellis-hub/trellis/internal/sandbox/clusters"
 )
@@ -38,6 +39,8 @@ type Options struct {
 	Bare bool
 	// ClusterAPI adds Cluster API's managers and simulated hosts, and enables cluster-api in the hub.
 	ClusterAPI bool
+	// BOSH adds a stand-in for a Director, and enables bosh in the hub.
+	BOSH bool
 	// Progress receives a line for each slow step, and warnings. It may be nil.
 	Progress io.Writer
 	// OnLogger, if set, gets the hub's logger before the hub starts.
@@ -67,6 +70,13 @@ func Run(ctx context.Context, opts Options, ready func(context.Context, *Sandbox
 			return err
 		}
 	}
+	var director *standin.Server
+	if opts.BOSH {
+		if director, err = startDirector(opts); err != nil {
+			return err
+		}
+		defer director.Close()
+	}
 
 	group, running := errgroup.WithContext(ctx)
 	group.Go(func() error {
@@ -83,7 +93,7 @@ func Run(ctx context.Context, opts Options, ready func(context.Context, *Sandbox
 	if opts.Bare {
 		group.Go(func() error { return ready(running, set) })
 	} else {
-		group.Go(func() error { return runFleet(running, opts, set, ready) })
+		group.Go(func() error { return runFleet(running, opts, set, director, ready) })
 	}
 	if err := group.Wait(); ctx.Err() == nil {
 		return err
@@ -92,7 +102,7 @@ func Run(ctx context.Context, opts Options, ready func(context.Context, *Sandbox
 }
 
 // runFleet runs the hub and the spokes until ctx ends.
-func runFleet(ctx context.Context, opts Options, set *clusters.Set, ready func(context.Context, *Sandbox) error) error {
+func runFleet(ctx context.Context, opts Options, set *clusters.Set, director *standin.Server, ready func(context.Context, *Sandbox) error) error {
 	log, err := os.OpenFile(filepath.Join(opts.Dir, HubLog), os.O_CREATE|os.O_WRONLY|os.O_APPEND, 0o600)
 	if err != nil {
 		return err
@@ -114,7 +124,7 @@ func runFleet(ctx context.Context, opts Options, set *clusters.Set, ready func(c
 	hubReady := make(chan struct{})
 	config := hub.Config{
 		Platform: set.Platform.Config(), Onboarding: set.Onboarding.Config(), GatewayAddr: gateway, GatewayURL: "https://" + gateway,
-		Enable: opts.enabledParts(), Identity: hubIdentity, Logger: logger, OnReady: sync.OnceFunc(func() { close(hubReady) }),
+		Enable: opts.EnabledParts(), Identity: hubIdentity, Logger: logger, OnReady: sync.OnceFunc(func() { close(hubReady) }),
 	}
 	group.Go(func() error {
 		if err := hub.Run(ctx, config); ctx.Err() == nil {
@@ -132,7 +142,7 @@ func runFleet(ctx context.Context, opts Options, set *clusters.Set, ready func(c
 		if err := registerShoots(ctx, set, opts, agents); err != nil {
 			return err
 		}
-		if err := openForTenants(ctx, set, opts); err != nil {
+		if err := openForTenants(ctx, set, opts, director); err != nil {
 			return err
 		}
 		return ready(ctx, set)

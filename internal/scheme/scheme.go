@@ -9,6 +9,7 @@ import (
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 	inventory "sigs.k8s.io/cluster-inventory-api/apis/v1alpha1"
 
+	bosh "github.com/trellis-hub/trellis/api/bosh/v1alpha1"
 	extensions "github.com/trellis-hub/trellis/api/extensions/v1alpha1"
 	fleet "github.com/trellis-hub/trellis/api/fleet/v1alpha1"
 	infrastructure "github.com/trellis-hub/trellis/api/infrastructure/v1alpha1"
@@ -20,7 +21,7 @@ import (
 // New returns a scheme with Kubernetes' kinds, SIG-Multicluster's and Trellis's.
 func New() *runtime.Scheme {
 	scheme := runtime.NewScheme()
-	builder := runtime.NewSchemeBuilder(clientgoscheme.AddToScheme, apiextensionsv1.AddToScheme, fleet.AddToScheme,
+	builder := runtime.NewSchemeBuilder(clientgoscheme.AddToScheme, apiextensionsv1.AddToScheme, fleet.AddToScheme, bosh.AddToScheme,
 		infrastructure.AddToScheme, clusterv1.AddToScheme, metal.AddToScheme, install.AddToScheme, services.AddToScheme, extensions.AddToScheme, inventory.AddToScheme)
 	utilruntime.Must(builder.AddToScheme(scheme))
 	return scheme

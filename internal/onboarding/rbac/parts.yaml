@@ -1,4 +1,5 @@
 # Generated from +kubebuilder:rbac markers by `make generate`. DO NOT EDIT.
+- bosh
 - cluster-api
 - cluster-profile-publishing
 - cluster-profiles

@@ -1,0 +1,21 @@
+# Generated from +kubebuilder:rbac markers by `make generate`. DO NOT EDIT.
+cluster:
+- apiGroups:
+  - bosh.trellis.dev
+  resources:
+  - compilations
+  - directors
+  verbs:
+  - create
+  - delete
+  - patch
+  - update
+- apiGroups:
+  - bosh.trellis.dev
+  resources:
+  - uploads
+  verbs:
+  - delete
+  - get
+  - list
+  - watch
