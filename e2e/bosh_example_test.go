@@ -77,7 +77,9 @@ func TestBOSHExample(t *testing.T) {
 	}
 	awaitReady := func(t *testing.T) {
 		t.Helper()
-		await(t, "Ready", func() bool { return harness.Refresh(t, n, d) == nil && d.Status.IsTrue(common.ConditionReady, d.Generation) })
+		await(t, "Ready", func() bool {
+			return harness.Refresh(t, n, d) == nil && d.Status.IsTrue(common.ConditionReady, d.Generation)
+		})
 		instances, err := hub.Instances(t.Context(), d.Status.DeploymentName)
 		harness.Check(t, errors.Join(err, sameAs("the Director's instances", len(instances), int(d.Spec.Replicas)), sameAs("those in status", len(d.Status.Instances), len(instances))))
 	}

@@ -121,7 +121,9 @@ func TestBOSHTenants(t *testing.T) {
 		a.awaitMessage(t, disguised, "WrongArchive", "holds zookeeper/1.1.0")
 		a.await(t, operators, "Present")
 		a.remove(t, disguised, operators)
-		harness.Eventually(t, func() error { return sameAs("the releases", fmt.Sprint(c.Releases()), "[zookeeper/0.9.0 zookeeper/1.0.0]") })
+		harness.Eventually(t, func() error {
+			return sameAs("the releases", fmt.Sprint(c.Releases()), "[zookeeper/0.9.0 zookeeper/1.0.0]")
+		})
 	})
 
 	harness.Step(t, "a secret is stored before UAA hears of it, and rotates", func(t *testing.T) {
@@ -140,7 +142,9 @@ func TestBOSHTenants(t *testing.T) {
 		a.await(t, teamOfA, "Joined")
 		harness.Check(t, errors.Join(sameAs("UAA's", c.client(a).Secret, stored), sameAs("whether the log has it", strings.Contains(f.Hub.Log(), stored), false)))
 		c.SetAuthorities(c.client(a).ID, "bosh.admin")
-		harness.Eventually(t, func() error { return sameAs("whether it is an admin", slices.Contains(c.client(a).Authorities, "bosh.admin"), false) })
+		harness.Eventually(t, func() error {
+			return sameAs("whether it is an admin", slices.Contains(c.client(a).Authorities, "bosh.admin"), false)
+		})
 	})
 
 	harness.Step(t, "what is in use stays, and a provider's change reaches its consumer", func(t *testing.T) {
