@@ -1,6 +1,7 @@
 package deployment
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -13,6 +14,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/log"
 
+	fleet "github.com/trellis-hub/trellis/api/fleet/v1alpha1"
 	install "github.com/trellis-hub/trellis/api/install/v1alpha1"
 	"github.com/trellis-hub/trellis/internal/index"
 	"github.com/trellis-hub/trellis/internal/reconciler"
@@ -49,8 +51,9 @@ func (h *handler) deploymentOfInstallation(ctx context.Context, object client.Ob
 
 // usersOf counts the installations that run a revision, and all that does or may go back to it.
 func (h *handler) usersOf(ctx context.Context, revision string) (running, all int, err error) {
-	installations, records := &install.ControllerInstallationList{}, &install.RolloutList{}
+	installations, records, pinned := &install.ControllerInstallationList{}, &install.RolloutList{}, &fleet.ShootList{}
 	err = errors.Join(
+		h.Client.List(ctx, pinned, index.ByRevision(revision), client.UnsafeDisableDeepCopy),
 		h.Client.List(ctx, installations, index.ByRevision(revision), client.UnsafeDisableDeepCopy),
 		h.Client.List(ctx, records, index.ByRevision(revision), client.UnsafeDisableDeepCopy))
 	for i := range installations.Items {
@@ -58,7 +61,7 @@ func (h *handler) usersOf(ctx context.Context, revision string) (running, all in
 			running++
 		}
 	}
-	return running, len(installations.Items) + len(records.Items), err
+	return running, len(installations.Items) + len(records.Items) + len(pinned.Items), err
 }
 
 func (h *handler) pruneRevisions(ctx context.Context, deployment *install.ControllerDeployment, current string) error {
@@ -102,10 +105,18 @@ func (h *handler) pruneCharts(ctx context.Context) error {
 		if err == nil {
 			used := sets.New[string]()
 			for i := range revisions.Items {
-				used.Insert(revisions.Items[i].Spec.Helm.Chart.Digest)
+				helm := &revisions.Items[i].Spec.Helm
+				used.Insert(helm.Chart.Digest)
+				for _, override := range helm.OverrideCharts {
+					used.Insert(override.Chart.Digest)
+				}
 			}
 			for i := range deployments.Items {
-				used.Insert(deployments.Items[i].Spec.Helm.Chart.Digest)
+				helm := &deployments.Items[i].Spec.Helm
+				used.Insert(helm.Chart.Digest)
+				for _, override := range helm.Overrides {
+					used.Insert(cmp.Or(override.Chart, &install.ChartOverride{}).Digest)
+				}
 			}
 			err = h.Charts.Prune(ctx, used.Has, chartGrace)
 		}

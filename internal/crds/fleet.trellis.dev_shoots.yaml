@@ -252,6 +252,13 @@ spec:
                 maxItems: 16
                 type: array
                 x-kubernetes-list-type: atomic
+              mode:
+                description: mode ReadOnly is for a cluster that the hub may only
+                  look at. The default is Managed.
+                enum:
+                - Managed
+                - ReadOnly
+                type: string
               networking:
                 description: networking is the cluster's pod network.
                 properties:

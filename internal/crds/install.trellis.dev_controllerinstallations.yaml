@@ -70,6 +70,11 @@ spec:
           spec:
             description: ControllerInstallationSpec is one release slot on one shoot.
             properties:
+              chartDigest:
+                description: chartDigest names the revision's chart for this shoot,
+                  if an override has given it another.
+                maxLength: 71
+                type: string
               deletionPolicy:
                 description: |-
                   deletionPolicy says whether deleting this object removes the release (Uninstall) or leaves
@@ -117,6 +122,14 @@ spec:
                     description: at is when it was made.
                     format: date-time
                     type: string
+                  helmTest:
+                    description: helmTest means that the release is ready only once
+                      the chart's tests have passed.
+                    type: boolean
+                  interim:
+                    description: interim means that revisionRef is a minor version
+                      on the way to the run's.
+                    type: boolean
                   previous:
                     description: previous names the last revision that was healthy
                       here before revisionRef, which is where a rollback goes.
@@ -130,6 +143,10 @@ spec:
                     description: run is the number of the run that made it.
                     format: int32
                     type: integer
+                  sequential:
+                    description: sequential makes the installer refuse an upgrade
+                      that skips a minor version.
+                    type: boolean
                   wasUnhealthy:
                     description: wasUnhealthy means that the release was failing already,
                       so that a failure now is not the rollout's.
@@ -137,6 +154,24 @@ spec:
                 required:
                 - at
                 - run
+                type: object
+              pin:
+                description: pin repeats the Shoot's, once the rollout has seen it.
+                properties:
+                  reason:
+                    description: reason is for whoever finds the pin.
+                    maxLength: 1024
+                    type: string
+                  revision:
+                    description: revision names the DeploymentRevision.
+                    maxLength: 253
+                    type: string
+                  until:
+                    description: until is when the pin ends by itself.
+                    format: date-time
+                    type: string
+                required:
+                - revision
                 type: object
               reasons:
                 description: reasons say why a registration's installation exists.
@@ -369,9 +404,37 @@ spec:
                 x-kubernetes-list-map-keys:
                 - type
                 x-kubernetes-list-type: map
+              hold:
+                description: hold is the one in force that ends last.
+                properties:
+                  manager:
+                    description: manager is the field manager that has annotated the
+                      object. The shoot's audit log has the person.
+                    maxLength: 128
+                    type: string
+                  object:
+                    description: object is the one in the shoot that has the annotation.
+                      A hold on the Shoot has none.
+                    maxLength: 1024
+                    type: string
+                  reason:
+                    description: reason is for whoever finds the hold.
+                    maxLength: 1024
+                    type: string
+                  until:
+                    description: until is when it ends.
+                    format: date-time
+                    type: string
+                required:
+                - until
+                type: object
               lastHealthy:
                 description: lastHealthy is the latest assignment that has been ready.
                 properties:
+                  chartDigest:
+                    description: chartDigest is as in the spec.
+                    maxLength: 71
+                    type: string
                   inputsDigest:
                     description: inputsDigest is as in the spec.
                     maxLength: 63

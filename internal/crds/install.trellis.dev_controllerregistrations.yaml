@@ -257,6 +257,13 @@ spec:
                     x-kubernetes-validations:
                     - message: want a number from 1, or a share from 1% to 100%
                       rule: type(self) == string || self >= 1
+                  minorVersions:
+                    description: minorVersions Sequential takes a shoot that is behind
+                      through each minor version of the chart. The default is Any.
+                    enum:
+                    - Any
+                    - Sequential
+                    type: string
                   onFailure:
                     description: onFailure is Rollback (the default) or Halt.
                     enum:
@@ -291,6 +298,10 @@ spec:
                           - Automatic
                           - Manual
                           type: string
+                        helmTest:
+                          description: helmTest counts a shoot of the wave as healthy
+                            only once the chart's tests have passed there.
+                          type: boolean
                         maxUnavailable:
                           anyOf:
                           - type: integer
@@ -534,8 +545,8 @@ spec:
                         no other count are yet to move.
                       properties:
                         away:
-                          description: away shoots are unreachable or paused, and
-                            catch up later.
+                          description: away shoots are unreachable, paused or held,
+                            and catch up later.
                           format: int32
                           type: integer
                         failed:
@@ -557,6 +568,10 @@ spec:
                         passed:
                           description: passed is true once the next wave may begin.
                           type: boolean
+                        pinned:
+                          description: pinned shoots stay on another revision.
+                          format: int32
+                          type: integer
                         shoots:
                           description: shoots is the size of the wave.
                           format: int32
@@ -582,6 +597,10 @@ spec:
                 properties:
                   failed:
                     description: failed shoots need help.
+                    format: int32
+                    type: integer
+                  pinned:
+                    description: pinned shoots stay on another revision.
                     format: int32
                     type: integer
                   progressing:

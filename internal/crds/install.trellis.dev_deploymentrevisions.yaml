@@ -60,6 +60,10 @@ spec:
               DeploymentRevisionSpec is everything that a release is made from, except the
               shoot and the content of referenced resources.
             properties:
+              adopt:
+                description: adopt takes over a release of the same name, or objects
+                  without a release, where the hub would report a conflict.
+                type: boolean
               helm:
                 description: helm is the chart and its values.
                 properties:
@@ -153,12 +157,132 @@ spec:
                     required:
                     - url
                     type: object
+                  overrideCharts:
+                    description: overrideCharts are the stored charts that overrides
+                      ask for.
+                    items:
+                      description: OverrideChart pins what an override asks for.
+                      properties:
+                        asked:
+                          description: asked is the override's chart.
+                          minProperties: 1
+                          properties:
+                            digest:
+                              description: digest is the SHA-256 of the archive. Without
+                                version, it names a stored chart.
+                              maxLength: 71
+                              pattern: ^sha256:[0-9a-f]{64}$
+                              type: string
+                            version:
+                              description: version is a version or a semantic version
+                                range, at the chart's url.
+                              maxLength: 128
+                              minLength: 1
+                              type: string
+                          type: object
+                        chart:
+                          description: chart is the stored chart.
+                          properties:
+                            digest:
+                              description: digest is the SHA-256 of the archive.
+                              maxLength: 71
+                              type: string
+                            name:
+                              description: name from Chart.yaml.
+                              maxLength: 253
+                              type: string
+                            version:
+                              description: version from Chart.yaml.
+                              maxLength: 253
+                              type: string
+                          required:
+                          - name
+                          - version
+                          type: object
+                      required:
+                      - asked
+                      - chart
+                      type: object
+                    maxItems: 256
+                    type: array
+                    x-kubernetes-list-type: atomic
                   overrides:
                     description: overrides are merged over values, in order, for the
                       shoots that they select.
                     items:
-                      description: Override holds values for some shoots.
+                      description: Override holds what differs on some shoots.
                       properties:
+                        chart:
+                          description: chart is another version of the chart. Of several
+                            that select a shoot, the last counts.
+                          minProperties: 1
+                          properties:
+                            digest:
+                              description: digest is the SHA-256 of the archive. Without
+                                version, it names a stored chart.
+                              maxLength: 71
+                              pattern: ^sha256:[0-9a-f]{64}$
+                              type: string
+                            version:
+                              description: version is a version or a semantic version
+                                range, at the chart's url.
+                              maxLength: 128
+                              minLength: 1
+                              type: string
+                          type: object
+                        patches:
+                          description: patches are applied after the common ones.
+                          items:
+                            description: Patch changes rendered objects, as an entry
+                              of a kustomization's patches does.
+                            properties:
+                              patch:
+                                description: patch is a strategic merge patch or a
+                                  JSON patch, in YAML.
+                                maxLength: 65536
+                                minLength: 1
+                                type: string
+                              target:
+                                description: target selects the objects. A strategic
+                                  merge patch can do without, and then names its own.
+                                properties:
+                                  annotationSelector:
+                                    description: annotationSelector is in the same
+                                      syntax.
+                                    maxLength: 1024
+                                    type: string
+                                  group:
+                                    description: group of the objects.
+                                    maxLength: 253
+                                    type: string
+                                  kind:
+                                    description: kind of the objects.
+                                    maxLength: 253
+                                    type: string
+                                  labelSelector:
+                                    description: labelSelector is in kubectl's syntax.
+                                    maxLength: 1024
+                                    type: string
+                                  name:
+                                    description: name of the objects.
+                                    maxLength: 512
+                                    type: string
+                                  namespace:
+                                    description: namespace as the objects are rendered
+                                      with it.
+                                    maxLength: 253
+                                    type: string
+                                  version:
+                                    description: version of the objects.
+                                    maxLength: 63
+                                    type: string
+                                type: object
+                            required:
+                            - patch
+                            type: object
+                          maxItems: 64
+                          type: array
+                          x-kubernetes-list-type: atomic
                         shootSelector:
                           description: shootSelector selects Shoots by label.
                           properties:
@@ -211,9 +335,61 @@ spec:
                           x-kubernetes-preserve-unknown-fields: true
                       required:
                       - shootSelector
-                      - values
                       type: object
                     maxItems: 256
+                    type: array
+                    x-kubernetes-list-type: atomic
+                  patches:
+                    description: patches change what the chart renders, in order.
+                      They have no placeholders.
+                    items:
+                      description: Patch changes rendered objects, as an entry of
+                        a kustomization's patches does.
+                      properties:
+                        patch:
+                          description: patch is a strategic merge patch or a JSON
+                            patch, in YAML.
+                          maxLength: 65536
+                          minLength: 1
+                          type: string
+                        target:
+                          description: target selects the objects. A strategic merge
+                            patch can do without, and then names its own.
+                          properties:
+                            annotationSelector:
+                              description: annotationSelector is in the same syntax.
+                              maxLength: 1024
+                              type: string
+                            group:
+                              description: group of the objects.
+                              maxLength: 253
+                              type: string
+                            kind:
+                              description: kind of the objects.
+                              maxLength: 253
+                              type: string
+                            labelSelector:
+                              description: labelSelector is in kubectl's syntax.
+                              maxLength: 1024
+                              type: string
+                            name:
+                              description: name of the objects.
+                              maxLength: 512
+                              type: string
+                            namespace:
+                              description: namespace as the objects are rendered with
+                                it.
+                              maxLength: 253
+                              type: string
+                            version:
+                              description: version of the objects.
+                              maxLength: 63
+                              type: string
+                          type: object
+                      required:
+                      - patch
+                      type: object
+                    maxItems: 64
                     type: array
                     x-kubernetes-list-type: atomic
                   releaseName:
@@ -229,6 +405,13 @@ spec:
                 required:
                 - chart
                 type: object
+              repair:
+                description: repair is Enforce (the default), which puts drift back,
+                  or Report.
+                enum:
+                - Enforce
+                - Report
+                type: string
               resources:
                 description: resources are the Secrets and ConfigMaps that the values
                   read.

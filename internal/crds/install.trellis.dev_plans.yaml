@@ -260,6 +260,7 @@ spec:
                           description: action is what happens to it.
                           enum:
                           - Install
+                          - Adopt
                           - Upgrade
                           - Handover
                           - Remove
@@ -405,12 +406,24 @@ spec:
                       type: object
                     type: array
                     x-kubernetes-list-type: atomic
+                  reminders:
+                    description: reminders name the holds and pins on the releases
+                      that the edit concerns, whether or not those change.
+                    items:
+                      type: string
+                    type: array
+                    x-kubernetes-list-type: atomic
                   summary:
                     description: summary is complete even if something was cut.
                     properties:
+                      adopt:
+                        description: adopt counts those that are taken over just as
+                          they are.
+                        format: int32
+                        type: integer
                       change:
-                        description: change counts those that are upgraded or handed
-                          over.
+                        description: change counts those that are upgraded, handed
+                          over, or adopted with a change.
                         format: int32
                         type: integer
                       failed:
@@ -427,8 +440,8 @@ spec:
                         format: int32
                         type: integer
                       shoots:
-                        description: shoots is the number of shoots that the groups
-                          cover.
+                        description: shoots is the number of shoots on which something
+                          changes.
                         format: int32
                         type: integer
                       unknown:

@@ -129,6 +129,11 @@ spec:
                       description: endedAt is when it last changed phase.
                       format: date-time
                       type: string
+                    expedited:
+                      description: expedited is the reason for which it skips soak,
+                        windows and approvals.
+                      maxLength: 1024
+                      type: string
                     failure:
                       description: failure is the first of those that ended it.
                       properties:

@@ -334,6 +334,13 @@ spec:
                     x-kubernetes-validations:
                     - message: want a number from 1, or a share from 1% to 100%
                       rule: type(self) == string || self >= 1
+                  minorVersions:
+                    description: minorVersions Sequential takes a shoot that is behind
+                      through each minor version of the chart. The default is Any.
+                    enum:
+                    - Any
+                    - Sequential
+                    type: string
                   onFailure:
                     description: onFailure is Rollback (the default) or Halt.
                     enum:
@@ -368,6 +375,10 @@ spec:
                           - Automatic
                           - Manual
                           type: string
+                        helmTest:
+                          description: helmTest counts a shoot of the wave as healthy
+                            only once the chart's tests have passed there.
+                          type: boolean
                         maxUnavailable:
                           anyOf:
                           - type: integer

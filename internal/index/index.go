@@ -17,6 +17,7 @@ import (
 	fleet "github.com/trellis-hub/trellis/api/fleet/v1alpha1"
 	install "github.com/trellis-hub/trellis/api/install/v1alpha1"
 	"github.com/trellis-hub/trellis/internal/demand"
+	"github.com/trellis-hub/trellis/internal/incident"
 	"github.com/trellis-hub/trellis/internal/rollout"
 )
 
@@ -51,7 +52,7 @@ func ByRegistration(name string) client.ListOption {
 	return client.MatchingFields{sourceField: install.KindControllerRegistration + "/" + name}
 }
 
-// ByRevision selects the ControllerInstallations, Rollouts or ControllerDeployments that run a revision, or may go back to it.
+// ByRevision selects the ControllerInstallations, Rollouts or ControllerDeployments that run a revision, or may go back to it, and the Shoots that are pinned to it.
 func ByRevision(name string) client.ListOption { return client.MatchingFields{revisionField: name} }
 
 // ByDeployment selects the ControllerRegistrations or DeploymentRevisions of a deployment.
@@ -139,6 +140,7 @@ func Setup(ctx context.Context, indexer client.FieldIndexer) error {
 			}
 			return revisions
 		}),
+		add(ctx, indexer, &fleet.Shoot{}, revisionField, func(shoot *fleet.Shoot) []string { return incident.PinnedRevisions(shoot) }),
 		add(ctx, indexer, &install.Rollout{}, revisionField, func(record *install.Rollout) []string { return rollout.Revisions(&record.Spec) }),
 		add(ctx, indexer, &install.ControllerRegistration{}, deploymentField, func(registration *install.ControllerRegistration) []string {
 			return []string{registration.Spec.Deployment.DeploymentRef.Name}

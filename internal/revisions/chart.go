@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
@@ -25,13 +26,12 @@ const fetchRetry = 30 * time.Second
 const caKey = "ca.crt"
 
 // pinChart returns the stored chart that a deployment stands for, and fetches it only if it is not stored.
-func (b *Builder) pinChart(ctx context.Context, deployment *install.ControllerDeployment, origin *install.ChartOrigin) (install.Chart, reconciler.Outcome) {
-	source := deployment.Spec.Helm.Chart
+func (b *Builder) pinChart(ctx context.Context, deployment *install.ControllerDeployment, field string, source install.ChartSource) (install.Chart, reconciler.Outcome) {
 	digest := source.Digest
-	if origin != nil {
+	if source.URL != "" {
 		// A digest that was left in place while the version changed must not pass for that version.
 		var err error
-		if digest, err = b.pinnedDigest(ctx, deployment, *origin); err != nil {
+		if digest, err = b.pinnedDigest(ctx, deployment, source); err != nil {
 			return install.Chart{}, reconciler.Failed("PlatformError", err)
 		}
 	}
@@ -42,18 +42,18 @@ func (b *Builder) pinChart(ctx context.Context, deployment *install.ControllerDe
 			metadata := loaded.Chart().Metadata
 			return install.Chart{Name: metadata.Name, Version: metadata.Version, Digest: digest}, reconciler.Proceed()
 		case errors.Is(err, charts.ErrInvalid):
-			return install.Chart{}, reconciler.Stalled("InvalidChart", "spec.helm.chart: %v", err)
+			return install.Chart{}, reconciler.Stalled("InvalidChart", "%s: %v", field, err)
 		case !errors.Is(err, chartstore.ErrNotFound):
 			return install.Chart{}, reconciler.Failed("PlatformError", err)
-		case origin == nil:
-			return install.Chart{}, reconciler.Stalled("ChartNotFound", "spec.helm.chart.digest: %v; store it with `trellis install`", err)
+		case source.URL == "":
+			return install.Chart{}, reconciler.Stalled("ChartNotFound", "%s.digest: %v; store it with `trellis install`", field, err)
 		}
 	}
-	return b.fetch(ctx, source, cmp.Or(digest, source.Digest))
+	return b.fetch(ctx, field, source, cmp.Or(digest, source.Digest))
 }
 
 // pinnedDigest returns what an earlier revision got from the same origin, if there is one. The pin is in a spec, so it survives a restore.
-func (b *Builder) pinnedDigest(ctx context.Context, deployment *install.ControllerDeployment, origin install.ChartOrigin) (string, error) {
+func (b *Builder) pinnedDigest(ctx context.Context, deployment *install.ControllerDeployment, source install.ChartSource) (string, error) {
 	current := ""
 	if deployment.Status.RevisionRef != nil {
 		current = deployment.Status.RevisionRef.Name
@@ -66,10 +66,8 @@ func (b *Builder) pinnedDigest(ctx context.Context, deployment *install.Controll
 		}
 		digest := ""
 		for _, revision := range revisions {
-			helm := revision.Spec.Helm
-			allowed := cmp.Or(deployment.Spec.Helm.Chart.Digest, helm.Chart.Digest) == helm.Chart.Digest
-			if allowed && helm.Origin != nil && *helm.Origin == origin && (digest == "" || revision.Name == current) {
-				digest = helm.Chart.Digest
+			if pinned := pinnedIn(revision.Spec.Helm, source); pinned != "" && (digest == "" || revision.Name == current) {
+				digest = pinned
 			}
 		}
 		if digest != "" {
@@ -79,7 +77,45 @@ func (b *Builder) pinnedDigest(ctx context.Context, deployment *install.Controll
 	return "", nil
 }
 
-func (b *Builder) fetch(ctx context.Context, source install.ChartSource, digest string) (install.Chart, reconciler.Outcome) {
+func pinnedIn(helm install.HelmRevision, source install.ChartSource) string {
+	if helm.Origin == nil || helm.Origin.URL != source.URL {
+		return ""
+	}
+	allowed := func(chart install.Chart) bool { return cmp.Or(source.Digest, chart.Digest) == chart.Digest }
+	if helm.Origin.Version == source.Version && allowed(helm.Chart) {
+		return helm.Chart.Digest
+	}
+	for _, override := range helm.OverrideCharts {
+		if source.Version != "" && override.Asked.Version == source.Version && allowed(override.Chart) {
+			return override.Chart.Digest
+		}
+	}
+	return ""
+}
+
+// pinOverrides is pinChart for each distinct chart that overrides ask for.
+func (b *Builder) pinOverrides(ctx context.Context, deployment *install.ControllerDeployment) (pinned []install.OverrideChart, _ reconciler.Outcome) {
+	for i, override := range deployment.Spec.Helm.Overrides {
+		asked, field := override.Chart, fmt.Sprintf("spec.helm.overrides[%d].chart", i)
+		if asked == nil || slices.ContainsFunc(pinned, func(earlier install.OverrideChart) bool { return earlier.Asked == *asked }) {
+			continue
+		}
+		source := deployment.Spec.Helm.Chart
+		if source.Version, source.Digest = asked.Version, asked.Digest; asked.Version == "" {
+			source.URL = ""
+		} else if source.URL == "" {
+			return nil, reconciler.Stalled("InvalidChart", "%s.version: the chart has no url to fetch another version from; give the digest of a stored chart instead", field)
+		}
+		chart, outcome := b.pinChart(ctx, deployment, field, source)
+		if !outcome.IsDone() {
+			return nil, outcome
+		}
+		pinned = append(pinned, install.OverrideChart{Asked: *asked, Chart: chart})
+	}
+	return pinned, reconciler.Proceed()
+}
+
+func (b *Builder) fetch(ctx context.Context, field string, source install.ChartSource, digest string) (install.Chart, reconciler.Outcome) {
 	remote, err := b.withCredentials(ctx, source)
 	if err != nil {
 		return install.Chart{}, reconciler.Stalled("CredentialsInvalid", "%v", err).Within(fetchRetry)
@@ -87,11 +123,11 @@ func (b *Builder) fetch(ctx context.Context, source install.ChartSource, digest 
 	archive, err := charts.Fetch(ctx, remote)
 	switch {
 	case errors.Is(err, charts.ErrInvalid):
-		return install.Chart{}, reconciler.Stalled("InvalidChart", "spec.helm.chart: %v", err)
+		return install.Chart{}, reconciler.Stalled("InvalidChart", "%s: %v", field, err)
 	case err != nil:
-		return install.Chart{}, reconciler.Stalled("FetchFailed", "spec.helm.chart: %v", err).Within(fetchRetry)
+		return install.Chart{}, reconciler.Stalled("FetchFailed", "%s: %v", field, err).Within(fetchRetry)
 	case cmp.Or(digest, archive.Digest) != archive.Digest:
-		return install.Chart{}, reconciler.Stalled("DigestMismatch", "%s now serves %s, not %s; to accept that, set spec.helm.chart.digest to it", source.URL, archive.Digest, digest)
+		return install.Chart{}, reconciler.Stalled("DigestMismatch", "%s now serves %s, not %s; to accept that, set %s.digest to it", source.URL, archive.Digest, digest, field)
 	}
 	if err := b.Charts.Put(ctx, archive); err != nil {
 		return install.Chart{}, reconciler.Failed("PlatformError", err)

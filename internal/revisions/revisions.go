@@ -40,10 +40,14 @@ func (b *Builder) Build(ctx context.Context, deployment *install.ControllerDeplo
 		helm.Origin = &install.ChartOrigin{URL: source.URL, Version: source.Version}
 	}
 	var outcome reconciler.Outcome
-	if helm.Chart, outcome = b.pinChart(ctx, deployment, helm.Origin); !outcome.IsDone() {
+	if helm.Chart, outcome = b.pinChart(ctx, deployment, "spec.helm.chart", deployment.Spec.Helm.Chart); !outcome.IsDone() {
 		return nil, outcome
 	}
-	revision, err := named(deployment.Name, install.DeploymentRevisionSpec{Helm: helm, Resources: deployment.Spec.Resources, Rights: deployment.Spec.Rights})
+	if helm.OverrideCharts, outcome = b.pinOverrides(ctx, deployment); !outcome.IsDone() {
+		return nil, outcome
+	}
+	spec := deployment.Spec
+	revision, err := named(deployment.Name, install.DeploymentRevisionSpec{Helm: helm, Resources: spec.Resources, Rights: spec.Rights, Conduct: spec.Conduct})
 	if err != nil {
 		return nil, reconciler.Failed("PlatformError", err)
 	}

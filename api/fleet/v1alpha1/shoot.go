@@ -91,7 +91,21 @@ type ShootSpec struct {
 	// +kubebuilder:default=Operator
 	// +optional
 	Trust Trust `json:"trust,omitempty"`
+
+	// mode ReadOnly is for a cluster that the hub may only look at. The default is Managed.
+	// +optional
+	Mode Mode `json:"mode,omitempty"`
 }
+
+// Mode says whether the hub writes to a cluster.
+// +kubebuilder:validation:Enum=Managed;ReadOnly
+type Mode string
+
+// The modes of a Shoot.
+const (
+	ModeManaged  Mode = "Managed"
+	ModeReadOnly Mode = "ReadOnly"
+)
 
 // Weekday is a day of the week.
 // +kubebuilder:validation:Enum=Monday;Tuesday;Wednesday;Thursday;Friday;Saturday;Sunday

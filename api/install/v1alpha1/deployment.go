@@ -9,9 +9,15 @@ import (
 )
 
 // ControllerDeploymentSpec says what to install.
+// +kubebuilder:validation:XValidation:rule="has(self.helm) != has(self.manifests)",message="set either helm or manifests"
 type ControllerDeploymentSpec struct {
 	// helm is a chart and its values.
-	Helm HelmDeployment `json:"helm"`
+	// +optional
+	Helm HelmDeployment `json:"helm,omitzero"`
+
+	// manifests are plain objects, which become a Helm release too.
+	// +optional
+	Manifests *ManifestDeployment `json:"manifests,omitempty"`
 
 	// resources are Secrets and ConfigMaps in the hub's namespace, whose keys
 	// values read as ${resources.NAME.KEY}.
@@ -25,6 +31,29 @@ type ControllerDeploymentSpec struct {
 	// to these and the Secrets of the release's namespace, where Helm keeps its records.
 	// +optional
 	Rights *Rights `json:"rights,omitempty"`
+
+	Conduct `json:",inline"`
+}
+
+// RepairPolicy says what the hub does about drift.
+// +kubebuilder:validation:Enum=Enforce;Report
+type RepairPolicy string
+
+// The policies for drift.
+const (
+	RepairEnforce RepairPolicy = "Enforce"
+	RepairReport  RepairPolicy = "Report"
+)
+
+// Conduct says how the hub treats what others have done in a shoot.
+type Conduct struct {
+	// adopt takes over a release of the same name, or objects without a release, where the hub would report a conflict.
+	// +optional
+	Adopt bool `json:"adopt,omitempty"`
+
+	// repair is Enforce (the default), which puts drift back, or Report.
+	// +optional
+	Repair RepairPolicy `json:"repair,omitempty"`
 }
 
 // Rights are what a release is installed with. None of them means only the Secrets of its namespace.
@@ -132,6 +161,12 @@ type HelmSettings struct {
 	// +optional
 	Overrides []Override `json:"overrides,omitempty"`
 
+	// patches change what the chart renders, in order. They have no placeholders.
+	// +listType=atomic
+	// +kubebuilder:validation:MaxItems=64
+	// +optional
+	Patches []Patch `json:"patches,omitempty"`
+
 	// ignore lists what drift repair leaves as it finds it.
 	// +listType=atomic
 	// +kubebuilder:validation:MaxItems=64
@@ -151,14 +186,41 @@ type HelmSettings struct {
 	HookTimeout *metav1.Duration `json:"hookTimeout,omitempty"`
 }
 
-// Override holds values for some shoots.
+// Override holds what differs on some shoots.
 type Override struct {
 	// shootSelector selects Shoots by label.
 	ShootSelector metav1.LabelSelector `json:"shootSelector"`
 
 	// values to merge.
 	// +kubebuilder:validation:Type=object
-	Values apiextensionsv1.JSON `json:"values"`
+	// +optional
+	Values apiextensionsv1.JSON `json:"values,omitzero"`
+
+	// chart is another version of the chart. Of several that select a shoot, the last counts.
+	// +optional
+	Chart *ChartOverride `json:"chart,omitempty"`
+
+	// patches are applied after the common ones.
+	// +listType=atomic
+	// +kubebuilder:validation:MaxItems=64
+	// +optional
+	Patches []Patch `json:"patches,omitempty"`
+}
+
+// ChartOverride takes the place of a ChartSource's version and digest.
+// +kubebuilder:validation:MinProperties=1
+type ChartOverride struct {
+	// version is a version or a semantic version range, at the chart's url.
+	// +kubebuilder:validation:MinLength=1
+	// +kubebuilder:validation:MaxLength=128
+	// +optional
+	Version string `json:"version,omitempty"`
+
+	// digest is the SHA-256 of the archive. Without version, it names a stored chart.
+	// +kubebuilder:validation:MaxLength=71
+	// +kubebuilder:validation:Pattern=`^sha256:[0-9a-f]{64}$`
+	// +optional
+	Digest string `json:"digest,omitempty"`
 }
 
 // IgnoreRule exempts objects of a release, or parts of them, from drift repair.

@@ -26,6 +26,10 @@ const (
 	ReasonMissingInput = "MissingInput"
 	// ReasonConflict means that the release, or an object of it, is somebody else's.
 	ReasonConflict = "Conflict"
+	// ReasonOwnerActive means that Flux, Argo CD or another hub still writes the release.
+	ReasonOwnerActive = "OwnerActive"
+	// ReasonSkippedMinor means that an upgrade was refused, because it would skip a minor version.
+	ReasonSkippedMinor = "SkippedMinorVersion"
 	// ReasonStorageVersionChanged means that a rollback was refused, because a CRD now stores another version.
 	ReasonStorageVersionChanged = "StorageVersionChanged"
 )
@@ -90,6 +94,15 @@ type ControllerInstallationSpec struct {
 	// +optional
 	InputsDigest string `json:"inputsDigest,omitempty"`
 
+	// chartDigest names the revision's chart for this shoot, if an override has given it another.
+	// +kubebuilder:validation:MaxLength=71
+	// +optional
+	ChartDigest string `json:"chartDigest,omitempty"`
+
+	// pin repeats the Shoot's, once the rollout has seen it.
+	// +optional
+	Pin *Pin `json:"pin,omitempty"`
+
 	// move is the rollout's record of how revisionRef and inputsDigest were last set.
 	// +optional
 	Move *Move `json:"move,omitempty"`
@@ -125,6 +138,18 @@ type Move struct {
 	// rollback means that the shoot came back to revisionRef, and keeps the newer CRDs that it has.
 	// +optional
 	Rollback bool `json:"rollback,omitempty"`
+
+	// helmTest means that the release is ready only once the chart's tests have passed.
+	// +optional
+	HelmTest bool `json:"helmTest,omitempty"`
+
+	// sequential makes the installer refuse an upgrade that skips a minor version.
+	// +optional
+	Sequential bool `json:"sequential,omitempty"`
+
+	// interim means that revisionRef is a minor version on the way to the run's.
+	// +optional
+	Interim bool `json:"interim,omitempty"`
 }
 
 // Removal is a held removal.
@@ -150,6 +175,11 @@ type HealthyAssignment struct {
 	// inputsDigest is as in the spec.
 	// +kubebuilder:validation:MaxLength=63
 	InputsDigest string `json:"inputsDigest"`
+
+	// chartDigest is as in the spec.
+	// +kubebuilder:validation:MaxLength=71
+	// +optional
+	ChartDigest string `json:"chartDigest,omitempty"`
 
 	// since is when it was first ready.
 	Since metav1.Time `json:"since"`
@@ -238,6 +268,10 @@ type ControllerInstallationStatus struct {
 	// lastHealthy is the latest assignment that has been ready.
 	// +optional
 	LastHealthy *HealthyAssignment `json:"lastHealthy,omitempty"`
+
+	// hold is the one in force that ends last.
+	// +optional
+	Hold *Hold `json:"hold,omitempty"`
 }
 
 // RunningRelease describes a deployed Helm release.
@@ -283,7 +317,7 @@ func (in *ControllerInstallation) CommonStatus() *common.Status { return &in.Sta
 // HasBeenHealthy reports whether the present assignment has ever been ready.
 func (in *ControllerInstallation) HasBeenHealthy() bool {
 	last, ref := in.Status.LastHealthy, in.Spec.RevisionRef
-	return last != nil && ref != nil && last.Revision == ref.Name && last.InputsDigest == in.Spec.InputsDigest
+	return last != nil && ref != nil && last.Revision == ref.Name && last.InputsDigest == in.Spec.InputsDigest && last.ChartDigest == in.Spec.ChartDigest
 }
 
 // ControllerInstallationList is a list of ControllerInstallations.

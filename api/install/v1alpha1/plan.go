@@ -92,6 +92,11 @@ type PlanResult struct {
 	// +optional
 	Diffs map[string]string `json:"diffs,omitempty"`
 
+	// reminders name the holds and pins on the releases that the edit concerns, whether or not those change.
+	// +listType=atomic
+	// +optional
+	Reminders []string `json:"reminders,omitempty"`
+
 	// cut says what was left out to bound the size.
 	// +listType=atomic
 	// +optional
@@ -100,14 +105,17 @@ type PlanResult struct {
 
 // PlanSummary counts releases, each on one shoot.
 type PlanSummary struct {
-	// shoots is the number of shoots that the groups cover.
+	// shoots is the number of shoots on which something changes.
 	Shoots int32 `json:"shoots"`
 	// install counts the releases that shoots gain.
 	Install int32 `json:"install"`
-	// change counts those that are upgraded or handed over.
+	// change counts those that are upgraded, handed over, or adopted with a change.
 	Change int32 `json:"change"`
 	// remove counts those that are uninstalled or left behind.
 	Remove int32 `json:"remove"`
+	// adopt counts those that are taken over just as they are.
+	// +optional
+	Adopt int32 `json:"adopt,omitempty"`
 	// failed counts those of all three that would fail.
 	Failed int32 `json:"failed"`
 	// unknown counts those of all three whose shoot could not be asked.
@@ -115,12 +123,13 @@ type PlanSummary struct {
 }
 
 // ReleaseAction is what would happen to a release.
-// +kubebuilder:validation:Enum=Install;Upgrade;Handover;Remove;Orphan
+// +kubebuilder:validation:Enum=Install;Adopt;Upgrade;Handover;Remove;Orphan
 type ReleaseAction string
 
 // What can happen to a release. A handover changes only its registration, and an orphan keeps running without one.
 const (
 	ReleaseInstall  ReleaseAction = "Install"
+	ReleaseAdopt    ReleaseAction = "Adopt"
 	ReleaseUpgrade  ReleaseAction = "Upgrade"
 	ReleaseHandover ReleaseAction = "Handover"
 	ReleaseRemove   ReleaseAction = "Remove"

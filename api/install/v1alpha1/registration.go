@@ -157,7 +157,7 @@ type ControllerRegistrationStatus struct {
 	Failures []ShootFailure `json:"failures,omitempty"`
 }
 
-// ShootCounts splits the shoots of a registration: wanted = ready + progressing + failed.
+// ShootCounts splits the shoots of a registration: wanted = ready + progressing + failed + pinned.
 type ShootCounts struct {
 	// wanted is the number of shoots that should have the release.
 	// +optional
@@ -171,6 +171,9 @@ type ShootCounts struct {
 	// failed shoots need help.
 	// +optional
 	Failed int32 `json:"failed"`
+	// pinned shoots stay on another revision.
+	// +optional
+	Pinned int32 `json:"pinned,omitempty"`
 	// removing shoots still have a release that is no longer wanted.
 	// +optional
 	Removing int32 `json:"removing"`

@@ -44,7 +44,32 @@ type HelmRevision struct {
 	// +optional
 	Origin *ChartOrigin `json:"origin,omitempty"`
 
+	// overrideCharts are the stored charts that overrides ask for.
+	// +listType=atomic
+	// +kubebuilder:validation:MaxItems=256
+	// +optional
+	OverrideCharts []OverrideChart `json:"overrideCharts,omitempty"`
+
 	HelmSettings `json:",inline"`
+}
+
+// OverrideChart pins what an override asks for.
+type OverrideChart struct {
+	// asked is the override's chart.
+	Asked ChartOverride `json:"asked"`
+
+	// chart is the stored chart.
+	Chart Chart `json:"chart"`
+}
+
+// ChartWith returns the override's chart that has a digest, or else the common one.
+func (in *HelmRevision) ChartWith(digest string) Chart {
+	for _, override := range in.OverrideCharts {
+		if override.Chart.Digest == digest {
+			return override.Chart
+		}
+	}
+	return in.Chart
 }
 
 // DeploymentRevisionSpec is everything that a release is made from, except the
@@ -64,6 +89,8 @@ type DeploymentRevisionSpec struct {
 	// rights are those that the release is installed with.
 	// +optional
 	Rights *Rights `json:"rights,omitempty"`
+
+	Conduct `json:",inline"`
 }
 
 // DeploymentRevision is one immutable state of a ControllerDeployment. The hub writes it.

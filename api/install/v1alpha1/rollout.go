@@ -73,6 +73,11 @@ type Run struct {
 	// +optional
 	PassedWaves []string `json:"passedWaves,omitempty"`
 
+	// expedited is the reason for which it skips soak, windows and approvals.
+	// +kubebuilder:validation:MaxLength=1024
+	// +optional
+	Expedited string `json:"expedited,omitempty"`
+
 	// failure is the first of those that ended it.
 	// +optional
 	Failure *ShootFailure `json:"failure,omitempty"`

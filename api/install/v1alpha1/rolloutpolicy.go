@@ -76,7 +76,21 @@ type RolloutPolicy struct {
 	// onFailure is Rollback (the default) or Halt.
 	// +optional
 	OnFailure FailurePolicy `json:"onFailure,omitempty"`
+
+	// minorVersions Sequential takes a shoot that is behind through each minor version of the chart. The default is Any.
+	// +optional
+	MinorVersions MinorVersionPolicy `json:"minorVersions,omitempty"`
 }
+
+// MinorVersionPolicy says whether an upgrade may skip minor versions.
+// +kubebuilder:validation:Enum=Any;Sequential
+type MinorVersionPolicy string
+
+// The policies for minor versions.
+const (
+	MinorVersionsAny        MinorVersionPolicy = "Any"
+	MinorVersionsSequential MinorVersionPolicy = "Sequential"
+)
 
 // Wave is a set of shoots that moves before the next.
 type Wave struct {
@@ -107,6 +121,10 @@ type Wave struct {
 	// approval Manual makes the wave wait for `trellis rollout approve`. The default is Automatic.
 	// +optional
 	Approval Approval `json:"approval,omitempty"`
+
+	// helmTest counts a shoot of the wave as healthy only once the chart's tests have passed there.
+	// +optional
+	HelmTest bool `json:"helmTest,omitempty"`
 }
 
 // RemovalMode says what becomes of a release that a registration no longer wants.
@@ -168,8 +186,11 @@ type WaveProgress struct {
 	Moving int32 `json:"moving"`
 	// failed shoots need help.
 	Failed int32 `json:"failed"`
-	// away shoots are unreachable or paused, and catch up later.
+	// away shoots are unreachable, paused or held, and catch up later.
 	Away int32 `json:"away"`
+	// pinned shoots stay on another revision.
+	// +optional
+	Pinned int32 `json:"pinned,omitempty"`
 }
 
 // HeldRemovals are the releases that keep running until their removal is approved.
