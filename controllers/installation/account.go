@@ -4,6 +4,7 @@ import (
 	"context"
 	"strings"
 
+	corev1 "k8s.io/api/core/v1"
 	rbacv1 "k8s.io/api/rbac/v1"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/client-go/rest"
@@ -18,9 +19,10 @@ import (
 	"github.com/trellis-hub/trellis/internal/release"
 )
 
-// The releases with narrowed rights share watches through an account that only reads, and that no chart acts as.
+// The releases with narrowed rights share watches through an account that only reads and leaves events, and that no chart acts as.
 var observerRights = clusteraccess.Rights{Permissions: []fleet.Permission{{Rules: []rbacv1.PolicyRule{
 	{APIGroups: []string{rbacv1.APIGroupAll}, Resources: []string{rbacv1.ResourceAll}, Verbs: []string{"list", "watch"}},
+	{APIGroups: []string{corev1.GroupName}, Resources: []string{"events"}, Verbs: []string{"create"}},
 }}}}
 
 const observerAccount = name + "-observer"
@@ -43,10 +45,12 @@ type writer struct {
 	releases *release.Shoot
 }
 
-// view only looks at one shoot.
+// view looks at one shoot, and changes no release.
 type view struct {
 	watcher *livestate.Watcher
 	census  delivery.Census
+	// herald leaves events, which a release's narrowed rights may not allow.
+	herald *release.Shoot
 }
 
 func (h *handler) newWriter(lifetime context.Context, _ types.NamespacedName, config *rest.Config) (*writer, error) {
@@ -59,8 +63,12 @@ func (h *handler) newView(lifetime context.Context, _ types.NamespacedName, conf
 	if err != nil {
 		return nil, err
 	}
+	herald, err := h.engine.Shoot(config)
+	if err != nil {
+		return nil, err
+	}
 	watcher, err := livestate.New(lifetime, config)
-	return &view{watcher: watcher, census: census}, err
+	return &view{watcher: watcher, census: census, herald: herald}, err
 }
 
 // account returns the same manager for the same name. Another would start a new session, which cancels a running Helm action.

@@ -3,6 +3,7 @@ package installation
 import (
 	"context"
 	"fmt"
+	"strings"
 	"time"
 
 	"github.com/trellis-hub/trellis/internal/inputs"
@@ -42,6 +43,8 @@ type failure struct {
 	retryAt  time.Time
 }
 
+func (a *action) isTest() bool { return strings.HasPrefix(a.goal, testPrefix) }
+
 func (a *action) ended() bool {
 	select {
 	case <-a.done:
@@ -80,6 +83,8 @@ func (s *slot) collect() (stillRunning bool) {
 	operation, result := "deploy", "Succeeded"
 	if a.goal == uninstallGoal {
 		operation = uninstallGoal
+	} else if a.isTest() {
+		operation = "test"
 	}
 	if a.err != nil {
 		s.noteFailure(a)

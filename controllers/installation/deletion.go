@@ -50,6 +50,8 @@ func (p *pass) finalize(ctx context.Context) reconciler.Outcome {
 		return reconciler.Proceed()
 	case reconciler.IsPaused(p.target.Shoot):
 		return p.target.Paused(installation)
+	case p.target.Shoot.Spec.Mode == fleet.ModeReadOnly:
+		return reconciler.Stalled(reasonReadOnly, "Shoot %s is read-only, so nothing can be uninstalled there%s", p.target.Key, orphanHint)
 	case p.target.Connection == nil:
 		return p.outOfSight(p.target.BlocksDeletion())
 	case p.revision == nil:
@@ -89,8 +91,14 @@ func (p *pass) uninstall(ctx context.Context) reconciler.Outcome {
 		return reconciler.Failed("ShootError", err)
 	}
 	releases, slot := p.slot.releases, p.releaseSlot()
-	if last := history.Last(); last == nil || last.Installation != slot.Installation {
+	if !history.IsOwnedBy(slot.Installation) {
 		return reconciler.Proceed()
+	}
+	if !history.Last().HubUninstalls {
+		_ = p.look(ctx, history) // A release that cannot be read can still be uninstalled.
+		if p.noteHold(ctx); !p.held().IsDone() {
+			return p.held()
+		}
 	}
 	if classify(history, slot.Installation, uninstallGoal, time.Now()) == busy {
 		return p.busy(history)

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"slices"
-	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -13,7 +12,6 @@ import (
 
 	fleet "github.com/trellis-hub/trellis/api/fleet/v1alpha1"
 	install "github.com/trellis-hub/trellis/api/install/v1alpha1"
-	"github.com/trellis-hub/trellis/internal/chartstore"
 	"github.com/trellis-hub/trellis/internal/demand"
 	"github.com/trellis-hub/trellis/internal/inputs"
 	"github.com/trellis-hub/trellis/internal/pershoot"
@@ -31,7 +29,14 @@ type pass struct {
 	revision *install.DeploymentRevision
 	// resolved is nil unless the values could be completed.
 	resolved *inputs.Resolved
+
+	// These are set by look and readStored.
+	looked  bool
+	lookErr error
+	stored  *release.Stored
 }
+
+const reasonReadOnly = "ReadOnly"
 
 func (h *handler) begin(ctx context.Context, installation *install.ControllerInstallation) (*pass, error) {
 	target, err := pershoot.Find(ctx, h.Client, h.Registry, shootOf(installation))
@@ -55,7 +60,11 @@ func (h *handler) Reconcile(ctx context.Context, installation *install.Controlle
 	if err != nil {
 		return reconciler.Failed("PlatformError", err)
 	}
-	return p.unlessBrief(p.reconcile(ctx))
+	outcome := p.unlessBrief(p.reconcile(ctx))
+	if p.target.Shoot != nil && !p.looked {
+		p.noteHold(ctx)
+	}
+	return outcome.AndRetry(p.held())
 }
 
 func (p *pass) reconcile(ctx context.Context) reconciler.Outcome {
@@ -68,6 +77,9 @@ func (p *pass) reconcile(ctx context.Context) reconciler.Outcome {
 		return reconciler.Silent()
 	case reconciler.IsPaused(p.target.Shoot):
 		return p.target.Paused(installation)
+	case p.target.Shoot.Spec.Mode == fleet.ModeReadOnly:
+		p.Forget(client.ObjectKeyFromObject(installation))
+		return p.outOfSight(reconciler.Waiting(reasonReadOnly, "Shoot %s is read-only; register it again without --read-only to install there", p.target.Key))
 	}
 
 	valid := p.resolve(ctx)
@@ -95,6 +107,9 @@ func (p *pass) reconcile(ctx context.Context) reconciler.Outcome {
 		return awaited.AndRetry(required)
 	}
 	installed, healthy := p.converge(ctx, valid)
+	if installed.IsSilent() {
+		return installed.AndRetry(required)
+	}
 	return p.summarize(valid, installed, healthy).AndRetry(required)
 }
 
@@ -107,7 +122,7 @@ func (p *pass) resolve(ctx context.Context) reconciler.Outcome {
 	case p.revision == nil:
 		return reconciler.Waiting("RevisionNotFound", "there is no DeploymentRevision %s; the release is left as it is", spec.RevisionRef.Name)
 	}
-	p.installation.Status.Wanted = p.revision.Spec.Helm.Chart.DeepCopy()
+	p.installation.Status.Wanted = new(p.chart())
 	resolved, err := p.Inputs.Resolve(ctx, p.revision, p.target.Shoot, spec.ExtensionType)
 	if _, invalid := errors.AsType[inputs.InvalidError](err); invalid {
 		return reconciler.Stalled(install.ReasonMissingInput, "the values cannot be completed for Shoot %s: %v", p.target.Key, err)
@@ -126,9 +141,20 @@ func (p *pass) secrets() inputs.Secrets {
 	return slices.Concat(p.slot.secrets, p.resolved.Secrets)
 }
 
+// chart is the one that the rollout has assigned.
+func (p *pass) chart() install.Chart {
+	return p.revision.Spec.Helm.ChartWith(p.installation.Spec.ChartDigest)
+}
+
+// inputsAreAssigned reports whether the live inputs are those that the rollout has passed on.
+func (p *pass) inputsAreAssigned() bool {
+	spec := p.installation.Spec
+	return p.resolved != nil && p.resolved.Digest == spec.InputsDigest && p.resolved.ChartDigest == spec.ChartDigest
+}
+
 // goal is the digest that the release's record should carry.
 func (p *pass) goal() string {
-	return release.ContentDigest(p.revision.Spec.Helm.Chart.Digest, p.installation.Spec.InputsDigest)
+	return release.ContentDigest(p.chart().Digest, p.installation.Spec.InputsDigest)
 }
 
 func (p *pass) releaseSlot() release.Slot {
@@ -137,103 +163,9 @@ func (p *pass) releaseSlot() release.Slot {
 		slot.KeepCRDs = move.Rollback
 	}
 	if p.revision != nil {
-		slot.Settings = p.revision.Spec.Helm.HelmSettings
+		slot.Settings, slot.Adopt = p.revision.Spec.Helm.HelmSettings, p.revision.Spec.Adopt
 	}
 	return slot
-}
-
-// converge classifies the release and takes the next step.
-func (p *pass) converge(ctx context.Context, valid reconciler.Outcome) (installed, healthy reconciler.Outcome) {
-	unknown := reconciler.Silent()
-	if p.slot.collect() {
-		return p.deploying(), unknown
-	}
-	history, err := p.slot.currentHistory(ctx)
-	if err != nil {
-		return reconciler.Failed("ShootError", err), unknown
-	}
-
-	found := classify(history, p.releaseSlot().Installation, p.goal(), time.Now())
-	switch found {
-	case foreign:
-		p.installation.Status.Running = nil
-		return reconciler.Stalled(string(release.Conflict), "release %s was installed by someone else, and is left alone; uninstall it, or choose another releaseName", p.slot.release), unknown
-	case busy:
-		return p.busy(history), unknown
-	case current:
-		if p.resolved != nil && p.resolved.Digest == p.installation.Spec.InputsDigest {
-			p.slot.secrets = p.resolved.Secrets
-		}
-		healthy, stale := p.maintain(ctx, history)
-		if !stale {
-			return reconciler.Done("Deployed", "Helm revision %d is deployed", history.Last().Version), healthy
-		}
-	case absent, unsettled, outdated:
-	}
-
-	if found != current {
-		if err := p.noteRunning(ctx, history); err != nil {
-			return reconciler.Failed("ShootError", err), unknown
-		}
-	}
-	installed = p.deploy(ctx, history, valid)
-	if found != current && history.Intact() != nil && p.slot.action == nil {
-		// The upgrade cannot start, or fails in its pre hooks, so what runs is still looked after.
-		healthy, _ = p.maintain(ctx, history)
-		return installed, healthy
-	}
-	return installed, unknown
-}
-
-func (p *pass) busy(history release.History) reconciler.Outcome {
-	return reconciler.Waiting("ReleaseBusy", "somebody's helm command has left release %s %s; the hub takes over %s after that", p.slot.release, history.Last().Status, handWorkGrace)
-}
-
-// deploy starts an install or upgrade if it may.
-func (p *pass) deploy(ctx context.Context, history release.History, valid reconciler.Outcome) reconciler.Outcome {
-	switch {
-	case p.resolved == nil:
-		return valid
-	case p.resolved.Digest != p.installation.Spec.InputsDigest:
-		return reconciler.Waiting("WaitingForRollout", "the values' inputs have changed, and the rollout has yet to pass them on")
-	case p.losesMinor():
-		return reconciler.Stalled("MinorDowngrade", "the release has chart version %s, and the annotation %s keeps it from going back to %s",
-			p.installation.Status.Running.Version, install.AnnotationKeepMinor, p.revision.Spec.Helm.Chart.Version)
-	case !p.slot.isDue(p.goal()):
-		return p.deploying()
-	}
-	chart, err := p.Charts.Load(ctx, p.revision.Spec.Helm.Chart.Digest)
-	if errors.Is(err, chartstore.ErrNotFound) {
-		return reconciler.Stalled("ChartNotFound", "%v; see the status of the ControllerDeployment", err).Within(harmlessRetry.Longest)
-	} else if err != nil {
-		return reconciler.Failed("PlatformError", err)
-	}
-	releases, slot, content := p.slot.releases, p.releaseSlot(), release.Content{Chart: chart, Values: p.resolved.Values, Digest: p.goal()}
-	p.slot.start(content.Digest, p.secrets(), func(ctx context.Context) (*release.Deployed, error) {
-		return releases.Deploy(ctx, slot, history, content)
-	})
-	return p.deploying()
-}
-
-func (p *pass) deploying() reconciler.Outcome {
-	chart := p.revision.Spec.Helm.Chart
-	return p.withRightsHint(p.slot.progress(p.goal(), reconciler.Waiting("Deploying", "deploying %s %s", chart.Name, chart.Version)))
-}
-
-// noteRunning reads the running chart's version, unless status has it.
-func (p *pass) noteRunning(ctx context.Context, history release.History) error {
-	status, record := &p.installation.Status, history.Running()
-	switch {
-	case record == nil:
-		status.Running = nil
-	case status.Running == nil || int(status.Running.HelmRevision) != record.Version:
-		running, err := p.slot.releases.Running(ctx, p.slot.release, *record)
-		if err != nil {
-			return err
-		}
-		status.Running = &running
-	}
-	return nil
 }
 
 // outOfSight reports that nothing is known of the release, and why.
@@ -265,7 +197,7 @@ func (p *pass) summarize(valid, installed, healthy reconciler.Outcome) reconcile
 		}
 	}
 	if spec := p.installation.Spec; !p.installation.HasBeenHealthy() {
-		p.installation.Status.LastHealthy = &install.HealthyAssignment{Revision: spec.RevisionRef.Name, InputsDigest: spec.InputsDigest, Since: metav1.Now()}
+		p.installation.Status.LastHealthy = &install.HealthyAssignment{Revision: spec.RevisionRef.Name, InputsDigest: spec.InputsDigest, ChartDigest: spec.ChartDigest, Since: metav1.Now()}
 	}
 	running := p.installation.Status.Running
 	return reconciler.Done("Ready", "%s %s is deployed and healthy", running.Name, running.Version)

@@ -23,7 +23,8 @@ const connectionPoll = 100 * time.Millisecond
 
 // connect returns the account that would install a release, and never asks for one, since that writes to the shoot.
 // The root account stands in for a missing one. It has the installer's rights, but more than narrowed ones, so then the chart may not use it.
-func (c *controller) connect(ctx context.Context, shoot types.NamespacedName, slot install.Release, narrowed *install.Rights) (_ *rest.Config, withoutRights bool, _ error) {
+func (c *controller) connect(ctx context.Context, s *step, slot install.Release, narrowed *install.Rights) (_ *rest.Config, withoutRights bool, _ error) {
+	shoot := s.Shoot
 	connection, err := c.awaitConnection(ctx, shoot)
 	if err != nil {
 		return nil, false, err
@@ -40,7 +41,7 @@ func (c *controller) connect(ctx context.Context, shoot types.NamespacedName, sl
 	if err := c.Client.Get(ctx, account.RequestKey(shoot), request); client.IgnoreNotFound(err) != nil {
 		return nil, false, err
 	}
-	if request.DeletionTimestamp.IsZero() && equality.Semantic.DeepEqual(request.Spec.RoleRefs, rights.RoleRefs) && equality.Semantic.DeepEqual(request.Spec.Permissions, rights.Permissions) {
+	if !s.readOnly && request.DeletionTimestamp.IsZero() && equality.Semantic.DeepEqual(request.Spec.RoleRefs, rights.RoleRefs) && equality.Semantic.DeepEqual(request.Spec.Permissions, rights.Permissions) {
 		if config, err := account.Config(ctx, shoot); !errors.Is(err, clusteraccess.ErrNotReady) {
 			return config, false, err
 		}

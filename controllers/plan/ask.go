@@ -24,8 +24,8 @@ func (p *proposal) ask(ctx context.Context, s *step) *plan.Entry {
 		return s.ending(install.VerdictFails, "there is no DeploymentRevision "+installation.Spec.RevisionRef.Name+" to say with which rights to uninstall")
 	}
 	slot := release.SlotOf(installation)
-	slot.Settings = revision.Spec.Helm.HelmSettings
-	config, withoutRights, err := p.connect(ctx, s.Shoot, slot.Release, revision.Spec.Rights)
+	slot.Settings, slot.Adopt = revision.Spec.Helm.HelmSettings, revision.Spec.Adopt
+	config, withoutRights, err := p.connect(ctx, s, slot.Release, revision.Spec.Rights)
 	if err != nil {
 		return s.ending(install.VerdictUnknown, err.Error())
 	}
@@ -42,16 +42,16 @@ func (p *proposal) ask(ctx context.Context, s *step) *plan.Entry {
 
 	evidence := &plan.Evidence{}
 	switch {
-	case s.values == nil && foreign:
+	case s.values == nil && last != nil && !history.IsOwnedBy(slot.Installation):
 		return nil
 	case s.values == nil:
 		evidence.Preview, err = shoot.Uninstall(ctx, slot, history)
-	case foreign:
-		return s.ending(install.VerdictFails, fmt.Sprintf("release %s was installed by someone else, and is left alone", slot.Release))
-	case last != nil && last.Status == helm.StatusDeployed && last.Applied == s.goal():
+	case foreign && !slot.Adopt:
+		return s.ending(install.VerdictFails, fmt.Sprintf("release %s was installed by someone else, and is left alone without --adopt", slot.Release))
+	case last != nil && !foreign && last.Status == helm.StatusDeployed && last.Applied == s.goal():
 		return s.unchanged()
 	default:
-		options := release.PreviewOptions{WithoutRights: withoutRights, AfterOthers: s.afterOthers}
+		options := release.PreviewOptions{WithoutRights: withoutRights, AfterOthers: s.afterOthers, ReadOnly: s.readOnly}
 		evidence, err = p.rehearse(ctx, s, shoot, slot, history, options)
 	}
 	if s.assigned != nil {
@@ -66,18 +66,18 @@ func (p *proposal) ask(ctx context.Context, s *step) *plan.Entry {
 }
 
 func (s *step) goal() string {
-	return release.ContentDigest(s.fate.Offer.Revision.Spec.Helm.Chart.Digest, s.values.Digest)
+	return release.ContentDigest(s.values.Chart.Digest, s.values.Digest)
 }
 
 // rehearse previews an install or upgrade. It renders again to find what is random, and what is derived from secrets.
 func (p *proposal) rehearse(ctx context.Context, s *step, shoot *release.Previewer, slot release.Slot, history release.History, options release.PreviewOptions) (*plan.Evidence, error) {
 	revision := s.fate.Offer.Revision
 	evidence := &plan.Evidence{Preview: &release.Preview{}, Secrets: s.values.Secrets}
-	chart, err := p.Charts.Load(ctx, revision.Spec.Helm.Chart.Digest)
+	chart, err := p.Charts.Load(ctx, s.values.Chart.Digest)
 	if err != nil {
 		return evidence, err
 	}
-	content := release.Content{Chart: chart, Values: s.values.Values, Digest: s.goal()}
+	content := release.Content{Chart: chart, Values: s.values.Values, Patches: s.values.Patches, Digest: s.goal()}
 	if evidence.Preview, err = shoot.Deploy(ctx, slot, history, content, options); err != nil {
 		return evidence, err
 	}
@@ -116,6 +116,9 @@ func (s *step) judge(evidence *plan.Evidence, err error, withoutRights bool) *pl
 	objects := evidence.Objects()
 	if slices.ContainsFunc(objects, func(object install.ObjectChange) bool { return object.Error != "" }) {
 		entry = s.ending(install.VerdictFails, "the shoot refuses an object")
+	}
+	if evidence.Adopts {
+		entry.Change.Action, entry.Change.From = install.ReleaseAdopt, evidence.From
 	}
 	if entry.Change.Objects = objects; evidence.Untraced {
 		entry.Change.Notes = append(slices.Clip(entry.Change.Notes), "the diffs are left out: the chart does not render with other secrets, so what it derives from them cannot be found")

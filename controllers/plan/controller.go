@@ -88,6 +88,7 @@ func (c *controller) answer(ctx context.Context, asked *install.Plan, expiry tim
 			return err
 		}
 		answered.Status.Result = plan.Summarize(entries, plan.Budget)
+		plan.Remind(answered.Status.Result, p.reminders)
 		outcome = reconciler.Done("Answered", "the result is complete")
 	} else if !outcome.IsStalled() {
 		return errors.New(outcome.Message)

@@ -11,6 +11,9 @@ import (
 	"github.com/trellis-hub/trellis/api/common"
 	fleet "github.com/trellis-hub/trellis/api/fleet/v1alpha1"
 	install "github.com/trellis-hub/trellis/api/install/v1alpha1"
+	"github.com/trellis-hub/trellis/internal/incident"
+	"github.com/trellis-hub/trellis/internal/minors"
+	"github.com/trellis-hub/trellis/internal/plan"
 	"github.com/trellis-hub/trellis/internal/rollout"
 )
 
@@ -19,6 +22,22 @@ func (p *proposal) recordOf(ctx context.Context, registration string) (*install.
 	record := &install.Rollout{}
 	err := p.Client.Get(ctx, types.NamespacedName{Name: registration}, record)
 	return &record.Spec, client.IgnoreNotFound(err)
+}
+
+// exceptionsOf describes a release's hold and pin.
+func exceptionsOf(shoot *fleet.Shoot, fate *plan.Fate) (exceptions []string) {
+	now := time.Now()
+	hold, _ := incident.HoldOn(shoot, fate.Registration(), now)
+	if before := fate.Before; before != nil && before.Status.Hold != nil && before.Status.Hold.Object != "" {
+		hold = incident.Later(hold, before.Status.Hold)
+	}
+	if hold != nil {
+		exceptions = append(exceptions, "held "+incident.DescribeHold(hold))
+	}
+	if pin := incident.PinOn(shoot, fate.Registration(), now); pin != nil && fate.Offer != nil {
+		exceptions = append(exceptions, "pinned "+incident.DescribePin(pin))
+	}
+	return exceptions
 }
 
 // pace gives an install or upgrade its wave, and notes what would hold it back.
@@ -30,6 +49,12 @@ func (p *proposal) pace(ctx context.Context, shoot *fleet.Shoot, s *step) error 
 		s.Wave.Number = int32(index + 1)
 		if wave := policy.Waves[index]; index < len(wavesOf(offer.Registration)) {
 			s.Wave.Name, s.Wave.Manual = wave.Name, wave.Manual
+		}
+		if policy.Sequential && s.fate.Before != nil && s.fate.Before.Status.Running != nil {
+			chart, _ := p.Inputs.Chart(offer.Revision, shoot)
+			if from, to := minors.Of(s.fate.Before.Status.Running.Version), minors.Of(chart.Version); from.Before(to) && !from.Precedes(to) {
+				s.note("it may skip no minor version, so it goes through those of earlier rollouts, or is refused")
+			}
 		}
 	}
 	if common.HasFlag(offer.Registration, install.AnnotationRolloutPaused) {

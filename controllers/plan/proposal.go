@@ -29,6 +29,8 @@ type proposal struct {
 	edited       map[string]bool
 	labels       map[types.NamespacedName]map[string]string
 	shootTimeout time.Duration
+	// reminders are gathered by survey.
+	reminders []string
 }
 
 // resolved is a deployment with its revision, either of which may be nil.

@@ -27,13 +27,14 @@ type step struct {
 	// values are nil for a removal.
 	values     *inputs.Resolved
 	needsShoot bool
+	readOnly   bool
 	// afterOthers means that a dependency changes first.
 	afterOthers bool
 }
 
 // classify returns nil if a release stays as it is.
 func (p *proposal) classify(ctx context.Context, shoot *fleet.Shoot, fate *plan.Fate) (*step, error) {
-	s := &step{fate: fate, Entry: plan.Entry{
+	s := &step{fate: fate, readOnly: shoot.Spec.Mode == fleet.ModeReadOnly, Entry: plan.Entry{
 		Shoot:  client.ObjectKeyFromObject(shoot),
 		Change: install.ReleaseChange{Registration: fate.Registration(), Release: fate.Release().String(), Verdict: install.VerdictPlanned},
 	}}
@@ -50,6 +51,12 @@ func (p *proposal) classify(ctx context.Context, shoot *fleet.Shoot, fate *plan.
 	}
 	if reconciler.IsPaused(shoot) {
 		s.note("the Shoot is paused, so this waits")
+	}
+	if s.readOnly {
+		s.note("the Shoot is read-only, so this waits")
+	}
+	for _, exception := range exceptionsOf(shoot, fate) {
+		s.note("it is %s, so this waits", exception)
 	}
 	if present := p.present.Get(fate.Registration()); present != nil && reconciler.IsPaused(present.Registration) {
 		s.note("the registration is paused, so this waits")
@@ -85,7 +92,7 @@ func (p *proposal) classifyWanted(ctx context.Context, shoot *fleet.Shoot, s *st
 		s.Entry = *s.ending(verdict, fate.Obstacle.Message)
 		return s, nil
 	}
-	chart := offer.Revision.Spec.Helm.Chart
+	chart, _ := p.Inputs.Chart(offer.Revision, shoot)
 	s.Change.To = chart.Name + " " + chart.Version
 	if err := p.pace(ctx, shoot, s); err != nil {
 		return nil, err
@@ -102,7 +109,7 @@ func (p *proposal) classifyWanted(ctx context.Context, shoot *fleet.Shoot, s *st
 	if s.isHandover() {
 		s.note("it is taken over from %s", before.Spec.Source.Name)
 	}
-	s.needsShoot = s.assigned == nil || s.assigned.Spec.Helm.Chart.Digest != chart.Digest || before.Spec.InputsDigest != s.values.Digest ||
+	s.needsShoot = s.assigned == nil || s.assigned.Spec.Helm.ChartWith(before.Spec.ChartDigest).Digest != chart.Digest || before.Spec.InputsDigest != s.values.Digest ||
 		!before.Status.IsTrue(install.ConditionInstalled, before.Generation)
 	if !s.needsShoot {
 		entry := s.unchanged()

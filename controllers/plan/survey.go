@@ -88,6 +88,9 @@ func (p *proposal) stepsOn(ctx context.Context, key types.NamespacedName) ([]*st
 		if !p.edited[fate.Registration()] && fate.SameEnd(anyway[name]) && p.sameInputs(ctx, fate, present, state.Shoot) {
 			continue
 		}
+		for _, exception := range exceptionsOf(state.Shoot, fate) {
+			p.reminders = append(p.reminders, fmt.Sprintf("%s on %s is %s", fate.Registration(), key, exception))
+		}
 		s, err := p.classify(ctx, state.Shoot, fate)
 		if err != nil {
 			return nil, err
@@ -112,7 +115,7 @@ func (p *proposal) sameInputs(ctx context.Context, fate *plan.Fate, present, pro
 		if err != nil {
 			return ""
 		}
-		return values.Digest
+		return values.Digest + values.ChartDigest
 	}
 	return digest(present) == digest(proposed)
 }

@@ -3,6 +3,7 @@ package rollout
 import (
 	"context"
 	"errors"
+	"slices"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
@@ -110,6 +111,13 @@ func (p *pass) advance(ctx context.Context, policy rollout.Policy) (rollout.Deci
 			err = errors.Join(err, inputsErr)
 			return digest, usable
 		},
+		Chart: func(member rollout.Member, name string) (install.Chart, string) {
+			named, namedErr := p.revisionCalled(ctx, name)
+			if err = errors.Join(err, namedErr); named == nil {
+				return install.Chart{}, ""
+			}
+			return p.Inputs.Chart(named, member.Shoot)
+		},
 	}
 	for _, t := range p.view.targets {
 		situation.Members = append(situation.Members, t.Member)
@@ -131,17 +139,23 @@ func (p *pass) advance(ctx context.Context, policy rollout.Policy) (rollout.Deci
 
 var errResourcesChanged = errors.New("a referenced resource changed while it was being read")
 
+// revisionCalled returns nil for a revision that is gone.
+func (p *pass) revisionCalled(ctx context.Context, name string) (*install.DeploymentRevision, error) {
+	if name == p.offer.Revision.Name {
+		return p.offer.Revision, nil
+	}
+	revision := &install.DeploymentRevision{}
+	if err := p.client.Get(ctx, types.NamespacedName{Name: name}, revision, client.UnsafeDisableDeepCopy); err != nil {
+		return nil, client.IgnoreNotFound(err)
+	}
+	return revision, nil
+}
+
 func (p *pass) inputsOf(ctx context.Context, member rollout.Member, name string) (digest string, usable bool, err error) {
-	revision := p.offer.Revision
-	if name != revision.Name {
-		revision = &install.DeploymentRevision{}
-		if err := p.client.Get(ctx, types.NamespacedName{Name: name}, revision, client.UnsafeDisableDeepCopy); err != nil {
-			return "", false, client.IgnoreNotFound(err)
-		}
-		// What an installation has had is for its release, even if another registration gave it.
-		if member.Installation.Spec.RevisionRef == nil && demand.ReleaseOf(p.registration.Name, revision.Spec.Helm.HelmSettings) != p.offer.Release {
-			return "", false, nil
-		}
+	revision, err := p.revisionCalled(ctx, name)
+	// What an installation has had is for its release, even if another registration gave it.
+	if revision == nil || member.Installation.Spec.RevisionRef == nil && demand.ReleaseOf(p.registration.Name, revision.Spec.Helm.HelmSettings) != p.offer.Release {
+		return "", false, err
 	}
 	resolved, err := p.Inputs.Resolve(ctx, revision, member.Shoot, member.Installation.Spec.ExtensionType)
 	if _, invalid := errors.AsType[inputs.InvalidError](err); invalid {
@@ -158,7 +172,7 @@ func (p *pass) carryOut(ctx context.Context, decision *rollout.Decision) reconci
 	var edits []*install.ControllerInstallation
 	var next []time.Time
 	if decision != nil {
-		record, edits, next = &decision.Record, decision.Moves, []time.Time{decision.Next}
+		record, edits, next = &decision.Record, slices.Concat(decision.Moves, decision.Marks), []time.Time{decision.Next}
 	}
 	removals := rollout.JudgeRemovals(p.registration, record, p.held(ctx), time.Now())
 	for _, installation := range removals.Approve {

@@ -6,8 +6,10 @@ import (
 	"slices"
 
 	"github.com/trellis-hub/trellis/api/common"
+	fleet "github.com/trellis-hub/trellis/api/fleet/v1alpha1"
 	install "github.com/trellis-hub/trellis/api/install/v1alpha1"
 	"github.com/trellis-hub/trellis/internal/demand"
+	"github.com/trellis-hub/trellis/internal/incident"
 	"github.com/trellis-hub/trellis/internal/index"
 	"github.com/trellis-hub/trellis/internal/reconciler"
 	"github.com/trellis-hub/trellis/internal/rollout"
@@ -60,6 +62,8 @@ func (t *tally) addTarget(member target, standing rollout.Standing, revision str
 		t.fail(*standing.Failure)
 	case standing.State == rollout.Excused && installation != nil && reconciler.IsTrue(installation, common.ConditionStalled):
 		t.fail(reportsOf(installation)[0])
+	case standing.Pinned:
+		t.counts.Pinned++
 	case standing.State == rollout.Healthy && onGoal:
 		t.counts.Ready++
 	default:
@@ -68,6 +72,10 @@ func (t *tally) addTarget(member target, standing rollout.Standing, revision str
 		switch {
 		case member.obstacle != nil:
 			t.pending = append(t.pending, reportOf(member.Name(), member.obstacle))
+		case installation != nil && installation.Status.Hold != nil:
+			t.pending = append(t.pending, install.ShootFailure{Shoot: member.Name(), Message: "it is held " + incident.DescribeHold(installation.Status.Hold)})
+		case member.Shoot.Spec.Mode == fleet.ModeReadOnly:
+			t.pending = append(t.pending, install.ShootFailure{Shoot: member.Name(), Message: "it is read-only"})
 		case standing.Away:
 			t.pending = append(t.pending, install.ShootFailure{Shoot: member.Name(), Message: "it is unreachable or paused, and catches up later"})
 		case standing.State == rollout.Moving:
@@ -168,6 +176,9 @@ func (t *tally) outcome(name string, decision *rollout.Decision, held *install.H
 	var wait *rollout.Wait
 	if decision != nil {
 		progress, reason, wait = fmt.Sprintf("%d of %d shoots are ready", t.counts.Ready, t.counts.Wanted), "Progressing", decision.Wait
+	}
+	if t.counts.Pinned > 0 {
+		progress += fmt.Sprintf(", and %d pinned", t.counts.Pinned)
 	}
 	if wait != nil && wait.Reason == rollout.WaitPaused && t.counts.Progressing == 0 {
 		wait = nil

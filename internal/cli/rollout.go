@@ -27,7 +27,7 @@ applying the spec again, and GitOps can set the same annotations.`,
 		RunE: func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
 	}
 	cmd.AddCommand(
-		newRolloutStatus(a), newRolloutHistory(a), newRolloutApprove(a),
+		newRolloutStatus(a), newRolloutHistory(a), newRolloutApprove(a), newRolloutExpedite(a),
 		a.steering(a.pause, &cobra.Command{
 			Use:   "pause NAME",
 			Short: "Move no further shoot until resume",
@@ -46,6 +46,34 @@ you retry it, and a changed spec starts a new run.`,
 		}),
 		a.steering(a.retry, &cobra.Command{Use: "retry NAME", Short: "Try a revision again that was halted, rolled back or undone"}),
 	)
+	return cmd
+}
+
+func newRolloutExpedite(a *app) *cobra.Command {
+	var reason string
+	cmd := a.steering(func(ctx context.Context, p *platform.Platform, s *steer.Subject) error {
+		if err := checkReason(reason, true); err != nil {
+			return err
+		}
+		run, request, err := s.Expedite(reason)
+		if err != nil {
+			return err
+		}
+		if err := p.Annotate(ctx, s.Registration, request.Key, request.Value); err != nil {
+			return err
+		}
+		display.Say(a.Out, "Run %d of %s, with revision %s, skips soak, windows and approvals. Follow it with `trellis rollout status %[2]s --watch`.", run.Number, s.Registration.Name, run.Revision)
+		a.notePauses(s.Registration)
+		return nil
+	}, &cobra.Command{
+		Use:   "expedite NAME --reason REASON",
+		Short: "Let a hotfix skip soak, windows and approvals",
+		Long: `Let the latest run skip soak, maintenance windows and approvals.
+
+The waves keep their order, their limits and their tests, a failure still halts the run,
+and held and pinned shoots are still passed by. The next run is an ordinary one.`,
+	})
+	cmd.Flags().StringVar(&reason, "reason", "", "`text` for the history and the audit log")
 	return cmd
 }
 

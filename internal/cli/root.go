@@ -8,9 +8,10 @@ import (
 )
 
 const (
-	groupFleet  = "fleet"
-	groupTenant = "tenant"
-	groupRun    = "run"
+	groupFleet    = "fleet"
+	groupIncident = "incident"
+	groupTenant   = "tenant"
+	groupRun      = "run"
 )
 
 func newRoot(a *app) *cobra.Command {
@@ -32,11 +33,13 @@ with "trellis sandbox".`,
 	root.SetFlagErrorFunc(usageError)
 	a.addFlags(root.PersistentFlags())
 
-	root.AddGroup(&cobra.Group{ID: groupFleet, Title: "Work with a fleet:"}, &cobra.Group{ID: groupTenant, Title: "As a tenant:"}, &cobra.Group{ID: groupRun, Title: "Run Trellis:"})
+	root.AddGroup(&cobra.Group{ID: groupFleet, Title: "Work with a fleet:"}, &cobra.Group{ID: groupIncident, Title: "In an incident:"})
+	root.AddGroup(&cobra.Group{ID: groupTenant, Title: "As a tenant:"}, &cobra.Group{ID: groupRun, Title: "Run Trellis:"})
 	root.AddCommand(
 		newRegister(a), newJoinToken(a), newAccess(a), newPlan(a), newInstall(a), newUninstall(a), newRollout(a), newStatus(a), newWhy(a), newOffer(a), newBlueprint(a),
 		newCatalog(a), newClaim(a), newKubeconfig(a),
 		newHub(a), newSpoke(a), newInit(a), newSandbox(a),
+		newHold(a), newUnhold(a), newPin(a), newUnpin(a),
 		newVersion(a),
 	)
 	return root

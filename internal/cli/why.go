@@ -41,13 +41,17 @@ it needs neither a hub nor the shoot. The exit code is 0 whatever the shoot's st
 	return cmd
 }
 
+func noShoot(name, namespace string) error {
+	return fmt.Errorf("there is no Shoot %q in namespace %s: `trellis status -A` lists them", name, namespace)
+}
+
 func (c *whyCommand) run(ctx context.Context, p *platform.Platform, name string) error {
 	shoot, err := offers.LiveStateOf(ctx, p, client.ObjectKey{Namespace: p.Namespace, Name: name})
 	if err != nil {
 		return err
 	}
 	if shoot.Shoot == nil {
-		return fmt.Errorf("there is no Shoot %q in namespace %s: `trellis status -A` lists them", name, p.Namespace)
+		return noShoot(name, p.Namespace)
 	}
 	all, err := offers.All(ctx, p)
 	if err != nil {

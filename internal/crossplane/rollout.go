@@ -13,6 +13,7 @@ import (
 	"github.com/trellis-hub/trellis/api/common"
 	fleet "github.com/trellis-hub/trellis/api/fleet/v1alpha1"
 	services "github.com/trellis-hub/trellis/api/services/v1alpha1"
+	"github.com/trellis-hub/trellis/internal/incident"
 	"github.com/trellis-hub/trellis/internal/names"
 	"github.com/trellis-hub/trellis/internal/rollout"
 )
@@ -98,6 +99,9 @@ func (c *Catalogue) editsFor(spec *services.CrossplaneInstanceSpec) []services.A
 func (r *Rollout) seat(m Member) *seat {
 	spec := &m.Instance.Spec
 	s := &seat{Member: m, edits: r.Catalogue.editsFor(spec), target: rollout.Target{Name: m.Instance.Name, Wave: r.Policy.WaveOf(m.Shoot.Labels), Away: m.isAway()}}
+	if hold, _ := incident.HoldOn(m.Shoot, "", r.Now); hold != nil {
+		s.target.Away = true
+	}
 	if spec.Move != nil {
 		s.state, s.target.Since = r.standing(m, spec.Move.Previous, spec.Move.At.Time)
 	}

@@ -27,6 +27,8 @@ type Options struct {
 	Previous *unstructured.Unstructured
 	// RemoveAllAdditions is for a second try, when what a program added makes the apply invalid.
 	RemoveAllAdditions bool
+	// Inherit takes the object from whoever has delivered it before, with Previous as what they asked for.
+	Inherit bool
 }
 
 // Plan is how to bring a live object into line.
@@ -39,6 +41,10 @@ type Plan struct {
 	ManagedFields []metav1.ManagedFieldsEntry
 	// Apply is the object to apply with force. It lacks what belongs to others.
 	Apply *unstructured.Unstructured
+	// RemovesAdditions means that the object loses what others have added.
+	RemovesAdditions bool
+
+	owners []*owner
 }
 
 type comparison struct {
@@ -56,12 +62,11 @@ func Compare(desired, live *unstructured.Unstructured, options Options) (Plan, e
 	if err != nil {
 		return Plan{}, err
 	}
-	root := place{}
-	for _, o := range owners {
-		if o.entry.Subresource != "status" {
-			root.claims = append(root.claims, claim{owner: o, below: o.fields})
-		}
+	inherited := false
+	if options.Inherit {
+		owners, inherited = inherit(owners, options.Previous, desired.GetAPIVersion())
 	}
+	root := rootOf(owners)
 	kind := desired.GroupVersionKind()
 	c := &comparison{
 		Options:    options,
@@ -79,8 +84,11 @@ func Compare(desired, live *unstructured.Unstructured, options Options) (Plan, e
 			}
 		}
 	}
-	if len(c.additions) > 0 {
-		plan.ManagedFields, err = handOver(owners, c.additions, desired.GetAPIVersion())
+	if plan.RemovesAdditions = len(c.additions) > 0; plan.RemovesAdditions {
+		owners = handOver(owners, c.additions, desired.GetAPIVersion())
+	}
+	if plan.owners = owners; plan.RemovesAdditions || inherited {
+		plan.ManagedFields, err = entriesOf(owners)
 	}
 	return plan, err
 }

@@ -47,14 +47,19 @@ func readOwners(entries []metav1.ManagedFieldsEntry) ([]*owner, error) {
 	return owners, nil
 }
 
-// handOver returns managedFields in which the hub owns the given places, so that its next apply drops them.
-func handOver(owners []*owner, places []place, apiVersion string) ([]metav1.ManagedFieldsEntry, error) {
+// withOurs adds the hub to the owners if it is missing.
+func withOurs(owners []*owner, apiVersion string) (all []*owner, ours *owner) {
 	if !slices.ContainsFunc(owners, (*owner).isOurs) {
 		owners = append(owners, &owner{fields: fieldSet{}, entry: metav1.ManagedFieldsEntry{
 			Manager: Manager, Operation: metav1.ManagedFieldsOperationApply, APIVersion: apiVersion, FieldsType: "FieldsV1",
 		}})
 	}
-	ours := owners[slices.IndexFunc(owners, (*owner).isOurs)]
+	return owners, owners[slices.IndexFunc(owners, (*owner).isOurs)]
+}
+
+// handOver makes the hub the owner of the given places, so that its next apply drops them.
+func handOver(owners []*owner, places []place, apiVersion string) []*owner {
+	owners, ours := withOurs(owners, apiVersion)
 	for _, p := range places {
 		for _, c := range p.claims {
 			if !c.isOurs() {
@@ -63,7 +68,10 @@ func handOver(owners []*owner, places []place, apiVersion string) ([]metav1.Mana
 			}
 		}
 	}
+	return owners
+}
 
+func entriesOf(owners []*owner) ([]metav1.ManagedFieldsEntry, error) {
 	var entries []metav1.ManagedFieldsEntry
 	for _, o := range owners {
 		if len(o.fields) == 0 {

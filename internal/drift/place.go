@@ -21,6 +21,15 @@ type claim struct {
 	below fieldSet
 }
 
+func rootOf(owners []*owner) (root place) {
+	for _, o := range owners {
+		if o.entry.Subresource != "status" {
+			root.claims = append(root.claims, claim{owner: o, below: o.fields})
+		}
+	}
+	return root
+}
+
 func (p place) child(segment, key string) place {
 	child := place{path: append(slices.Clip(p.path), segment), trail: append(slices.Clip(p.trail), key)}
 	for _, c := range p.claims {

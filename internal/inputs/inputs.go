@@ -35,8 +35,13 @@ type InvalidError struct{ error }
 
 // Resolved are the values for one shoot.
 type Resolved struct {
-	Values map[string]any
+	Values  map[string]any
+	Patches []install.Patch
+	// Digest covers the values and the patches.
 	Digest string
+	// Chart is the shoot's, and ChartDigest repeats its digest if that is an override's.
+	Chart       install.Chart
+	ChartDigest string
 	// Secrets must be kept out of messages.
 	Secrets Secrets
 }
@@ -58,14 +63,15 @@ func (r *Resolver) Resolve(ctx context.Context, revision *install.DeploymentRevi
 	if err != nil {
 		return nil, InvalidError{err}
 	}
+	resolved := &Resolved{Patches: revision.Spec.Helm.Patches}
+	resolved.Chart, resolved.ChartDigest = template.chartFor(revision, shoot)
 	merged := template.values
 	for _, override := range template.overrides {
 		if override.selector.Matches(labels.Set(shoot.Labels)) {
-			merged = values.Merge(merged, override.values)
+			merged, resolved.Patches = values.Merge(merged, override.values), slices.Concat(resolved.Patches, override.patches)
 		}
 	}
 
-	resolved := &Resolved{}
 	in := values.Inputs{Resources: map[string]any{}}
 	if in.Shoot, in.Extension, err = trees(shoot, extensionType); err != nil {
 		return nil, InvalidError{err}
@@ -96,8 +102,22 @@ func (r *Resolver) Resolve(ctx context.Context, revision *install.DeploymentRevi
 	if err != nil {
 		return nil, InvalidError{err}
 	}
-	resolved.Digest = names.Digest(append(appendBinary([]string{digestFormat}, resolved.Values), string(encoded))...)
+	identity := append(appendBinary([]string{digestFormat}, resolved.Values), string(encoded))
+	if len(resolved.Patches) > 0 {
+		patches, _ := json.Marshal(resolved.Patches) // Text always encodes.
+		identity = append(identity, string(patches))
+	}
+	resolved.Digest = names.Digest(identity...)
 	return resolved, nil
+}
+
+// Chart returns Resolved's Chart and ChartDigest, which need no inputs.
+func (r *Resolver) Chart(revision *install.DeploymentRevision, shoot *fleet.Shoot) (chart install.Chart, overridden string) {
+	template, err := r.template(revision)
+	if err != nil {
+		return revision.Spec.Helm.Chart, ""
+	}
+	return template.chartFor(revision, shoot)
 }
 
 // appendBinary gathers the strings that are not text, since JSON makes different ones look the same.

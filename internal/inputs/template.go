@@ -9,7 +9,9 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
 
+	fleet "github.com/trellis-hub/trellis/api/fleet/v1alpha1"
 	install "github.com/trellis-hub/trellis/api/install/v1alpha1"
+	"github.com/trellis-hub/trellis/internal/patches"
 	"github.com/trellis-hub/trellis/internal/values"
 )
 
@@ -22,6 +24,24 @@ type template struct {
 type override struct {
 	selector labels.Selector
 	values   map[string]any
+	chart    *install.ChartOverride
+	patches  []install.Patch
+}
+
+func (t *template) chartFor(revision *install.DeploymentRevision, shoot *fleet.Shoot) (chart install.Chart, overridden string) {
+	helm := &revision.Spec.Helm
+	for _, o := range slices.Backward(t.overrides) {
+		if o.chart == nil || !o.selector.Matches(labels.Set(shoot.Labels)) {
+			continue
+		}
+		for _, pinned := range helm.OverrideCharts {
+			if pinned.Asked == *o.chart && pinned.Chart != helm.Chart {
+				return pinned.Chart, pinned.Chart.Digest
+			}
+		}
+		break
+	}
+	return helm.Chart, ""
 }
 
 // Validate finds what would be wrong on every shoot. The error names the field.
@@ -49,6 +69,9 @@ func compile(settings install.HelmSettings, resources []install.NamedResource) (
 	if err != nil {
 		return nil, fmt.Errorf("spec.helm.values: %w", err)
 	}
+	if err := patches.Check(settings.Patches); err != nil {
+		return nil, fmt.Errorf("spec.helm.patches%w", err)
+	}
 	compiled := &template{values: base, overrides: make([]override, len(settings.Overrides))}
 	for i := range settings.Overrides {
 		if compiled.overrides[i].selector, err = metav1.LabelSelectorAsSelector(&settings.Overrides[i].ShootSelector); err != nil {
@@ -56,6 +79,10 @@ func compile(settings install.HelmSettings, resources []install.NamedResource) (
 		}
 		if compiled.overrides[i].values, err = parse(&settings.Overrides[i].Values); err != nil {
 			return nil, fmt.Errorf("spec.helm.overrides[%d].values: %w", i, err)
+		}
+		compiled.overrides[i].chart, compiled.overrides[i].patches = settings.Overrides[i].Chart, settings.Overrides[i].Patches
+		if err := patches.Check(settings.Overrides[i].Patches); err != nil {
+			return nil, fmt.Errorf("spec.helm.overrides[%d].patches%w", i, err)
 		}
 	}
 	return compiled, nil

@@ -3,6 +3,7 @@ package plan
 import (
 	"encoding/json"
 	"fmt"
+	"slices"
 	"strings"
 
 	install "github.com/trellis-hub/trellis/api/install/v1alpha1"
@@ -15,6 +16,7 @@ const (
 	// One CRD must not crowd out all other diffs.
 	maxDiffBytes  = 32 << 10
 	diffKeyLength = 12
+	maxReminders  = 50
 )
 
 // bound moves the diffs out of the objects, and spends the budget on groups, then shoot names, objects and diffs.
@@ -94,6 +96,14 @@ func bound(result *install.PlanResult, budget int) {
 	note(objects, "objects left out")
 	note(len(omitted), "diffs left out")
 	note(shortened, "diffs shortened")
+}
+
+// Remind adds the first of the holds and pins.
+func Remind(result *install.PlanResult, reminders []string) {
+	slices.Sort(reminders)
+	if result.Reminders = reminders[:min(len(reminders), maxReminders)]; len(reminders) > maxReminders {
+		result.Cut = append(result.Cut, fmt.Sprint("holds and pins left out: ", len(reminders)-maxReminders))
+	}
 }
 
 func shorten(diff string) string {

@@ -73,11 +73,15 @@ func join(group *install.PlanGroup, entry Entry) {
 func count(entries []Entry) (summary install.PlanSummary) {
 	shoots := map[types.NamespacedName]bool{}
 	for _, entry := range entries {
+		if entry.Change.Action == install.ReleaseAdopt && len(entry.Change.Objects) == 0 {
+			summary.Adopt++
+			continue
+		}
 		shoots[entry.Shoot] = true
 		switch entry.Change.Action {
 		case install.ReleaseInstall:
 			summary.Install++
-		case install.ReleaseUpgrade, install.ReleaseHandover:
+		case install.ReleaseUpgrade, install.ReleaseHandover, install.ReleaseAdopt:
 			summary.Change++
 		case install.ReleaseRemove, install.ReleaseOrphan:
 			summary.Remove++

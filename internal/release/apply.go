@@ -66,7 +66,7 @@ func conflict(id ObjectID, owner install.Release) error {
 			id, whose, ObjectSelector, nameAnnotation, namespaceAnnotation)
 	}
 	if owner.Name == "" {
-		return failure(Conflict, "%s exists and is not part of this release; it was left alone. Delete it, or rename the chart's", id)
+		return failure(Conflict, "%s exists and is not part of this release; it was left alone. Delete it, or rename the chart's, or take it over with --adopt", id)
 	}
 	return failure(Conflict, "%s belongs to Helm release %s; it was left alone. Remove it there, or rename the chart's", id, owner)
 }
@@ -126,8 +126,11 @@ func (o *operation) create(object Object) (*unstructured.Unstructured, error) {
 }
 
 func (o *operation) update(object Object) (*unstructured.Unstructured, error) {
-	previous := o.previous[object.ID().versionless()]
-	return o.converge(o.ctx, o.release, object, drift.Options{Ignore: o.settings.Ignore, Upgrade: true, Previous: previous.Unstructured})
+	return o.converge(o.ctx, o.release, object, o.upgradeOptions(object))
+}
+
+func (o *operation) upgradeOptions(object Object) drift.Options {
+	return o.adoptionOptions(object, drift.Options{Ignore: o.settings.Ignore, Upgrade: true, Previous: o.previous[object.ID().versionless()].Unstructured})
 }
 
 // get returns nil for an object that does not exist.
@@ -185,7 +188,7 @@ func (c clients) converge(ctx context.Context, release install.Release, object O
 func (c clients) additionsAreTheCause(ctx context.Context, object Object, live *unstructured.Unstructured, options drift.Options) bool {
 	options.RemoveAllAdditions = true
 	plan, err := drift.Compare(object.Unstructured, live, options)
-	if err != nil || plan.ManagedFields == nil {
+	if err != nil || !plan.RemovesAdditions {
 		return false
 	}
 	plan.Apply.SetResourceVersion(live.GetResourceVersion())

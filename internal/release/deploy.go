@@ -17,9 +17,10 @@ import (
 
 // Content is what a release is made from.
 type Content struct {
-	Chart  *charts.Loaded
-	Values map[string]any
-	// Digest covers both. It becomes Record.Applied.
+	Chart   *charts.Loaded
+	Values  map[string]any
+	Patches []install.Patch
+	// Digest covers all three. It becomes Record.Applied.
 	Digest string
 }
 
@@ -31,7 +32,7 @@ type Deployed struct {
 }
 
 // Deploy installs or upgrades a release, whatever state its history is in, and
-// returns when its hooks have run. It never uninstalls. The caller has checked that the release is the slot's.
+// returns when its hooks have run. It never uninstalls. The caller has checked that the release is the slot's, or may be adopted.
 func (s *Shoot) Deploy(ctx context.Context, slot Slot, history History, content Content) (*Deployed, error) {
 	o, err := s.begin(ctx, slot, history)
 	if err != nil {
@@ -46,7 +47,13 @@ func (o *operation) deploy(slot Slot, content Content) (*Deployed, error) {
 	if err != nil {
 		return nil, o.explain(err, RenderFailed)
 	}
-	if err = o.failUnfinished(); err == nil {
+	if slot.Adopts(o.history) {
+		err = o.beginAdoption(slot)
+	}
+	if err == nil {
+		err = o.failUnfinished()
+	}
+	if err == nil {
 		err = o.loadEarlier()
 	}
 	if err != nil {
@@ -54,8 +61,8 @@ func (o *operation) deploy(slot Slot, content Content) (*Deployed, error) {
 	}
 
 	labels := map[string]string{installationLabel: slot.Installation, appliedLabel: content.Digest}
-	result, err := o.installOrUpgrade(content, labels, false)
-	if err != nil && !o.writing {
+	result, err := o.installOrUpgrade(content, labels, o.adoption != nil)
+	if err != nil && !o.writing && o.adoption == nil {
 		adoptable, conflict := o.findConflict()
 		if conflict != nil {
 			return nil, conflict
@@ -90,14 +97,20 @@ func (o *operation) installOrUpgrade(content Content, labels map[string]string, 
 		install.ReleaseName, install.Namespace, install.Labels = o.release.Name, o.release.Namespace, labels
 		install.Replace, install.SkipCRDs, install.TakeOwnership = true, true, adopt
 		install.WaitStrategy, install.Timeout = kube.HookOnlyStrategy, o.hookTimeout()
-		return install.Run(content.Chart.Chart(), content.Values)
+		if install.PostRenderer = o.postRenderer(content); o.adoption != nil {
+			o.adoption.disableHooks = &install.DisableHooks
+		}
+		return install.Run(o.chartOf(content), content.Values)
 	}
 	upgrade := action.NewUpgrade(o.configuration())
 	upgrade.Namespace, upgrade.Labels = o.release.Namespace, labels
 	// Without ResetValues, empty values would mean the old ones.
 	upgrade.ResetValues, upgrade.ServerSideApply, upgrade.TakeOwnership = true, "true", adopt
 	upgrade.WaitStrategy, upgrade.Timeout = kube.HookOnlyStrategy, o.hookTimeout()
-	return upgrade.Run(o.release.Name, content.Chart.Chart(), content.Values)
+	if upgrade.PostRenderer = o.postRenderer(content); o.adoption != nil {
+		o.adoption.disableHooks = &upgrade.DisableHooks
+	}
+	return upgrade.Run(o.release.Name, o.chartOf(content), content.Values)
 }
 
 func runningOf(release *releasev1.Release) install.RunningRelease {
@@ -159,6 +172,11 @@ func (o *operation) startWriting(release *releasev1.Release) error {
 	if o.rehearsal != nil {
 		o.rehearsal.release = release
 		return errRehearsed
+	}
+	if o.adoption != nil {
+		if err := o.moveStrays(); err != nil {
+			return err
+		}
 	}
 	return o.applyCRDs(o.built[release.Manifest])
 }

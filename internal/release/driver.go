@@ -35,7 +35,7 @@ func (r *records) load(record Record) (*releasev1.Release, error) {
 	if release := r.loaded[record.Version]; release != nil {
 		return release, nil
 	}
-	release, err := r.readRecord(r.ctx, r.release.Namespace, record)
+	release, err := r.readRecord(r.ctx, record)
 	if err == nil {
 		r.loaded[record.Version] = release
 	}
@@ -92,6 +92,11 @@ func (r *records) Create(key string, created helmrelease.Releaser) error {
 	release.Labels[appliedVersionLabel] = strconv.Itoa(release.Version)
 	release.Labels[createdAtLabel] = strconv.FormatInt(time.Now().Unix(), 10)
 	delete(release.Labels, modifiedAtLabel)
+	if r.adoption != nil {
+		if err := r.survey(release); err != nil {
+			return err
+		}
+	}
 	secret, err := r.secret(key, release, recordHeadroom)
 	if err != nil {
 		return err
@@ -147,7 +152,7 @@ func (r *records) Update(key string, updated helmrelease.Releaser) error {
 	// A failure's description can be as long as the error.
 	release.Info.Description = release.Info.Description[:min(len(release.Info.Description), recordHeadroom/4)]
 	secret, err := r.secret(key, release, 0)
-	if err == nil {
+	if err == nil && r.rehearsal == nil {
 		_, err = r.core.Secrets(r.release.Namespace).Update(r.ctx, secret, metav1.UpdateOptions{FieldManager: fieldManager})
 	}
 	if err != nil {

@@ -63,6 +63,9 @@ func (o *operation) previewApply(object Object) (Effect, error) {
 	if err != nil {
 		return effect, fmt.Errorf("%s: %w", effect.ID, err)
 	}
+	if o.rehearsal.ReadOnly {
+		return o.forecast(effect, object, live)
+	}
 	applied, err := o.update(object)
 	if err == nil {
 		effect.Before, effect.After = live, applied
@@ -76,14 +79,30 @@ func (o *operation) previewApply(object Object) (Effect, error) {
 	}
 
 	// The real run first takes over what others added, which is a write that a dry run forgets.
-	options := drift.Options{Ignore: o.settings.Ignore, Upgrade: true}
+	options := o.upgradeOptions(object)
 	if apierrors.IsInvalid(err) && o.additionsAreTheCause(o.ctx, object, live, options) {
 		effect.Err, options.RemoveAllAdditions = nil, true
 	}
 	plan, err := drift.Compare(object.Unstructured, live, options)
-	if err == nil && plan.ManagedFields != nil && effect.Err == nil {
+	if err == nil && plan.RemovesAdditions && effect.Err == nil {
 		effect.Reverts = true
 		effect.Unverified = fmt.Sprintf("it also loses what %s added, among %s", strings.Join(plan.Managers, " and "), strings.Join(plan.Changed, ", "))
+	}
+	if err == nil && o.adoption != nil && effect.Err == nil {
+		effect.Before, effect.After = withoutMarks(effect.Before), withoutMarks(plan.Prune(effect.After))
+	}
+	return effect, err
+}
+
+// forecast does without the server.
+func (o *operation) forecast(effect Effect, object Object, live *unstructured.Unstructured) (Effect, error) {
+	effect.Before, effect.Unverified = live, "the shoot is read-only, so the server was not asked"
+	if live == nil {
+		return effect, nil
+	}
+	plan, err := drift.Compare(object.Unstructured, live, o.upgradeOptions(object))
+	if err == nil {
+		effect.Before, effect.After = withoutMarks(live), withoutMarks(plan.Prune(plan.Overlay(live)))
 	}
 	return effect, err
 }

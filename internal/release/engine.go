@@ -88,14 +88,14 @@ func (c clients) resource(id ObjectID) dynamic.ResourceInterface {
 	return c.dynamic.Resource(id.Resource).Namespace(id.Namespace)
 }
 
-func (c clients) readRecord(ctx context.Context, namespace string, record Record) (*releasev1.Release, error) {
-	secret, err := c.core.Secrets(namespace).Get(ctx, record.secret, metav1.GetOptions{})
+func (c clients) readRecord(ctx context.Context, record Record) (*releasev1.Release, error) {
+	secret, err := c.core.Secrets(record.namespace).Get(ctx, record.secret, metav1.GetOptions{})
 	if err != nil {
 		return nil, fmt.Errorf("reading a release record: %w", err)
 	}
 	release, err := decodeRecord(secret.Data[recordKey])
 	if err != nil {
-		return nil, fmt.Errorf("the release record in Secret %s/%s is damaged (%w); delete that Secret", namespace, record.secret, err)
+		return nil, fmt.Errorf("the release record in Secret %s/%s is damaged (%w); delete that Secret", record.namespace, record.secret, err)
 	}
 	release.Labels = map[string]string{}
 	maps.Copy(release.Labels, secret.Labels)

@@ -18,6 +18,8 @@ const (
 	Conflict       Cause = install.ReasonConflict
 	HookFailed     Cause = "HookFailed"
 	ApplyFailed    Cause = "ApplyFailed"
+	TestFailed     Cause = "TestFailed"
+	OwnerActive    Cause = install.ReasonOwnerActive
 	// StorageVersionChanged means that the rolled back controller might not read what the newer CRD has stored.
 	StorageVersionChanged Cause = install.ReasonStorageVersionChanged
 	// Interrupted means that the shoot, or a webhook in it, failed to answer.

@@ -14,6 +14,7 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 
 	install "github.com/trellis-hub/trellis/api/install/v1alpha1"
+	"github.com/trellis-hub/trellis/internal/drift"
 )
 
 // Labels of a release record. The first group is Helm's.
@@ -35,6 +36,9 @@ const (
 	// untouchedLabel and uninstallLabel hold the version too, for the same reason.
 	untouchedLabel = "trellis.dev/untouched"
 	uninstallLabel = "trellis.dev/uninstall"
+	// So do these two.
+	adoptingLabel = "trellis.dev/adopting"
+	testedLabel   = "trellis.dev/tested"
 )
 
 // RecordSelector selects the Secrets that are release records.
@@ -60,13 +64,19 @@ type Record struct {
 	Untouched bool
 	// HubUninstalls means that the hub itself began to uninstall this record.
 	HubUninstalls bool
+	// Adopting means that the hub has written this record over objects that were running already.
+	Adopting bool
+	// Tested means that the chart's tests have passed with this record.
+	Tested bool
+	// Controller names the GitOps controller that has written it, if one has.
+	Controller string
 	// Changed is when the record was last written.
 	Changed time.Time
 
 	// ResourceVersion is that of the record's Secret.
 	ResourceVersion string
 
-	secret string
+	namespace, secret string
 }
 
 // History is a release's records, oldest first, as of one moment.
@@ -106,6 +116,34 @@ func (h History) Intact() *Record {
 	return nil
 }
 
+// IsOwnedBy reports whether an installation may uninstall the release. An adoption that has not succeeded gives no such right.
+func (h History) IsOwnedBy(installation string) bool {
+	last, running := h.Last(), h.Running()
+	if last == nil || last.Installation != installation {
+		return false
+	}
+	if running != nil {
+		return running.Installation == installation
+	}
+	return !slices.ContainsFunc(h.sinceLastSuccess(), func(record Record) bool { return record.Adopting })
+}
+
+// Rival names whoever else looks after the release, if they have written over an installation's records after a time.
+func (h History) Rival(installation string, after time.Time) string {
+	last := h.Last()
+	switch {
+	case last == nil || !last.Changed.After(after) || !slices.ContainsFunc(h.Records, func(record Record) bool { return record.Installation == installation }):
+		return ""
+	case last.Installation != installation && last.Installation != "":
+		return "another Trellis installation"
+	}
+	return last.Controller
+}
+
+func (h History) sort() {
+	slices.SortFunc(h.Records, func(a, b Record) int { return cmp.Compare(a.Version, b.Version) })
+}
+
 // sinceLastSuccess returns the newest record that was surely deployed, and every attempt after it.
 func (h History) sinceLastSuccess() []Record {
 	for i, record := range slices.Backward(h.Records) {
@@ -131,7 +169,7 @@ func (c clients) History(ctx context.Context, release install.Release) (History,
 	for i := range list.Items {
 		history.Records = append(history.Records, recordOf(&list.Items[i]))
 	}
-	slices.SortFunc(history.Records, func(a, b Record) int { return cmp.Compare(a.Version, b.Version) })
+	history.sort()
 	return history, nil
 }
 
@@ -141,6 +179,7 @@ func recordOf(secret metav1.Object) Record {
 		Status:          common.Status(labels[recordStatusLabel]),
 		Installation:    labels[installationLabel],
 		Changed:         secret.GetCreationTimestamp().Time,
+		namespace:       secret.GetNamespace(),
 		secret:          secret.GetName(),
 		ResourceVersion: secret.GetResourceVersion(),
 	}
@@ -150,6 +189,11 @@ func recordOf(secret metav1.Object) Record {
 	}
 	record.Untouched = labels[untouchedLabel] == strconv.Itoa(record.Version)
 	record.HubUninstalls = labels[uninstallLabel] == strconv.Itoa(record.Version)
+	record.Adopting = labels[adoptingLabel] == strconv.Itoa(record.Version)
+	record.Tested = labels[testedLabel] == strconv.Itoa(record.Version)
+	for _, entry := range secret.GetManagedFields() {
+		record.Controller = cmp.Or(record.Controller, drift.Controller(entry.Manager))
+	}
 	if seconds, err := strconv.ParseInt(labels[modifiedAtLabel], 10, 64); err == nil && time.Unix(seconds, 0).After(record.Changed) {
 		record.Changed = time.Unix(seconds, 0)
 	}

@@ -41,7 +41,7 @@ func (c clients) holds(ctx context.Context, release install.Release, live *unstr
 		return false, err
 	}
 	for _, record := range history.sinceLastSuccess() {
-		stored, err := c.readRecord(ctx, release.Namespace, record)
+		stored, err := c.readRecord(ctx, record)
 		if err != nil {
 			return false, err
 		}

@@ -39,6 +39,8 @@ type Slot struct {
 	Settings install.HelmSettings
 	// KeepCRDs is for a rollback: a CRD that exists is neither changed nor deleted.
 	KeepCRDs bool
+	// Adopt takes over a release or objects that are there, unless they are another release's.
+	Adopt bool
 }
 
 // operation is one run of a Helm action. Helm changes its configuration as it goes, so nothing of it is reused.
@@ -75,6 +77,8 @@ type operation struct {
 	deletionErr error
 	// rehearsal is nil unless this is a preview.
 	rehearsal *rehearsal
+	// adoption is nil unless the operation may take something over.
+	adoption *adoption
 
 	mu      sync.Mutex
 	applied map[ObjectID]Live
@@ -90,11 +94,9 @@ func (s *Shoot) begin(ctx context.Context, slot Slot, history History) (*operati
 	o := &operation{
 		engine: s.engine, ctx: ctx, release: slot.Release, settings: slot.Settings, keepCRDs: slot.KeepCRDs, history: history, catalog: catalog,
 		built: map[string][]Object{}, existing: map[string][]Object{}, applied: map[ObjectID]Live{},
-		previous: map[ObjectID]Object{}, untouched: history.Intact() != nil,
+		previous: map[ObjectID]Object{},
 	}
-	if last := history.Last(); last != nil {
-		o.retrying = last.Status != common.StatusDeployed
-	}
+	o.noteHistory()
 	o.records = &records{operation: o, loaded: map[int]*releasev1.Release{}}
 	if o.clients, err = newClients(s.config, &observer{operation: o, next: s.http.Transport}); err != nil {
 		return nil, err
@@ -108,6 +110,11 @@ func (s *Shoot) begin(ctx context.Context, slot Slot, history History) (*operati
 	overdue := time.AfterFunc(longestSlot, free)
 	o.leave = func() { overdue.Stop(); free() }
 	return o, nil
+}
+
+func (o *operation) noteHistory() {
+	last := o.history.Last()
+	o.untouched, o.retrying = o.history.Intact() != nil, last != nil && last.Status != common.StatusDeployed
 }
 
 func (o *operation) configuration() *action.Configuration {

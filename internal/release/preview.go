@@ -16,6 +16,8 @@ type PreviewOptions struct {
 	WithoutRights bool
 	// AfterOthers means that other releases come first, and may bring namespaces.
 	AfterOthers bool
+	// ReadOnly means that the account may not even dry-run.
+	ReadOnly bool
 }
 
 // Preview is what an operation would do. It holds secrets.
@@ -27,6 +29,9 @@ type Preview struct {
 	LookedUp []*unstructured.Unstructured
 	// EarlierValues are those of the records that the operation starts from.
 	EarlierValues []map[string]any
+	// Adopts means that the operation takes over what somebody else has put there. From is its chart, if it is a release.
+	Adopts bool
+	From   string
 }
 
 // Effect is what an operation would do to one object.
@@ -67,6 +72,12 @@ func (p *Previewer) Deploy(ctx context.Context, slot Slot, history History, cont
 		return preview, err
 	}
 	preview.Rendered = manifestsOf(objects, hooks)
+	if preview.Adopts = o.adoption != nil && o.adoption.found; preview.Adopts && *o.adoption.disableHooks {
+		hooks = nil
+	}
+	if running := o.runningRelease(); preview.Adopts && running != nil {
+		preview.From = running.Chart.Metadata.Name + " " + running.Chart.Metadata.Version
+	}
 	applied, err := o.previewApplies(objects)
 	if err != nil {
 		return preview, err
@@ -113,12 +124,12 @@ func (p *Previewer) Uninstall(ctx context.Context, slot Slot, history History) (
 
 // render runs the install or upgrade up to its first write.
 func (o *operation) render(slot Slot, content Content) (objects []Object, hooks []Effect, err error) {
+	if _, err := o.deploy(slot, content); o.rehearsal.release == nil {
+		return nil, nil, err
+	}
 	events := []releasev1.HookEvent{releasev1.HookPreUpgrade, releasev1.HookPostUpgrade}
 	if o.history.Running() == nil {
 		events = []releasev1.HookEvent{releasev1.HookPreInstall, releasev1.HookPostInstall}
-	}
-	if _, err := o.deploy(slot, content); o.rehearsal.release == nil {
-		return nil, nil, err
 	}
 	hooks, err = o.hooksOf(o.rehearsal.release, events...)
 	return o.built[o.rehearsal.release.Manifest], hooks, err

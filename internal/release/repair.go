@@ -3,6 +3,8 @@ package release
 import (
 	"context"
 	"fmt"
+	"slices"
+	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
@@ -18,8 +20,8 @@ type Stored struct {
 }
 
 // Running reads which chart a record holds.
-func (s *Shoot) Running(ctx context.Context, release install.Release, record Record) (install.RunningRelease, error) {
-	stored, err := s.readRecord(ctx, release.Namespace, record)
+func (s *Shoot) Running(ctx context.Context, record Record) (install.RunningRelease, error) {
+	stored, err := s.readRecord(ctx, record)
 	if err != nil {
 		return install.RunningRelease{}, err
 	}
@@ -28,7 +30,7 @@ func (s *Shoot) Running(ctx context.Context, release install.Release, record Rec
 
 // Stored reads a record. It fails with MissingKind if the shoot no longer serves all of its kinds.
 func (s *Shoot) Stored(ctx context.Context, release install.Release, record Record) (*Stored, error) {
-	stored, err := s.readRecord(ctx, release.Namespace, record)
+	stored, err := s.readRecord(ctx, record)
 	if err != nil {
 		return nil, err
 	}
@@ -63,6 +65,19 @@ type Finding struct {
 	Deleted bool
 	// Changed holds JSON pointers, and Managers says who made those changes.
 	Changed, Managers []string
+}
+
+// Rival names a GitOps controller that has made one of the changes after a time, or is empty.
+func (f Finding) Rival(after time.Time) string {
+	if f.Object == nil {
+		return ""
+	}
+	for _, entry := range f.Object.GetManagedFields() {
+		if rival := drift.Controller(entry.Manager); rival != "" && slices.Contains(f.Managers, entry.Manager) && entry.Time != nil && entry.Time.After(after) {
+			return rival
+		}
+	}
+	return ""
 }
 
 // Drifted reports whether the object needs repair.

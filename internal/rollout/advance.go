@@ -29,7 +29,9 @@ type Situation struct {
 	Held []*fleet.Shoot
 	// Inputs returns a member's inputs digest for a revision, which is empty if
 	// an input is missing. It returns false if the revision is gone or for another release.
-	Inputs          func(member Member, revision string) (digest string, usable bool)
+	Inputs func(member Member, revision string) (digest string, usable bool)
+	// Chart returns a member's chart in a revision, and its digest again if that is an override's. Both are empty if the revision is gone.
+	Chart           func(member Member, revision string) (chart install.Chart, overridden string)
 	Now, HubStarted time.Time
 }
 
@@ -38,6 +40,8 @@ type Decision struct {
 	Record install.RolloutSpec
 	// Moves are edited copies of installations.
 	Moves []*install.ControllerInstallation
+	// Marks are copies of others, in which only the pin has changed.
+	Marks []*install.ControllerInstallation
 
 	Run      install.Run
 	Progress install.RolloutProgress
@@ -51,6 +55,8 @@ type Decision struct {
 type Standing struct {
 	State State
 	Away  bool
+	// Pinned means that it stays on another revision, or on other inputs.
+	Pinned bool
 	// Failure is set for a member that has failed or is overdue.
 	Failure *install.ShootFailure
 }
@@ -58,8 +64,9 @@ type Standing struct {
 // advance is the state of one call.
 type advance struct {
 	Situation
-	ledger ledger
-	seats  []*seat
+	ledger    ledger
+	seats     []*seat
+	expedited bool
 }
 
 // seat is a member with the assignment that it should have.
@@ -68,6 +75,12 @@ type seat struct {
 	target           Target
 	revision, digest string
 	moved            bool
+	// pin is nil unless it decides the revision.
+	pin *install.Pin
+	// interim means that the revision is a minor version on the way to the goal.
+	interim bool
+	// assignedChart is true if the installation has the chart that the revision has for it.
+	assignedChart bool
 }
 
 // Advance takes a registration's rollout one step on.
@@ -76,6 +89,7 @@ func Advance(situation Situation) Decision {
 	// The order decides who is welcomed first, and must not be the cache's.
 	a.Members = slices.SortedFunc(slices.Values(a.Members), func(x, y Member) int { return strings.Compare(x.Name(), y.Name()) })
 	a.ledger.follow(a.Goal, a.Registration.Annotations, a.Now)
+	a.expedite()
 
 	var step Step
 	if a.ledger.latest().Phase == install.PhaseProgressing {
@@ -122,6 +136,11 @@ func (a *advance) plan(passed int) Step {
 }
 
 func (a *advance) decision(step Step) Decision {
+	for _, s := range a.seats {
+		if s.pin != nil {
+			a.keepPin(s, &step)
+		}
+	}
 	run := a.ledger.latest()
 	d := Decision{
 		Record: *a.ledger.RolloutSpec, Run: *run, Standings: make(map[string]Standing, len(a.seats)), Wait: step.Wait, Next: step.Next,
@@ -135,12 +154,15 @@ func (a *advance) decision(step Step) Decision {
 		d.Progress.AwaitingApproval = a.Policy.Waves[step.Passed].Name
 	}
 	for _, s := range a.seats {
-		standing := Standing{State: s.target.State, Away: s.target.Away}
+		standing := Standing{State: s.target.State, Away: s.target.Away, Pinned: s.pin != nil && s.target.State != Healthy}
 		if s.moved {
 			standing.State = Moving
 			d.Moves = append(d.Moves, a.assigned(s))
 		} else if s.target.HasFailed(a.Policy, a.Now) {
 			standing.State, standing.Failure = Failed, s.failure(a.Policy.Deadline)
+		}
+		if marked := s.marked(); marked != nil && !s.moved {
+			d.Marks = append(d.Marks, marked)
 		}
 		d.Standings[s.target.Name] = standing
 		count(&d.Progress.Waves[s.target.Wave], standing)
@@ -151,6 +173,8 @@ func (a *advance) decision(step Step) Decision {
 func count(wave *install.WaveProgress, standing Standing) {
 	wave.Shoots++
 	switch {
+	case standing.Pinned:
+		wave.Pinned++
 	case standing.Away:
 		wave.Away++
 	case standing.State == Healthy:

@@ -35,17 +35,19 @@ func (m *model) closeWindow(number int) {
 	m.shoot(number).Spec.MaintenanceWindows = []fleet.MaintenanceWindow{window("22:00", 1, "")}
 }
 
+type storyCase struct {
+	why    string
+	shoots int
+	// story starts from a fleet that runs a, unless fresh is set. The log has > for a move and < for a rollback.
+	fresh bool
+	story func(m *model)
+	log   string
+	// end is the phase, and the reason of any wait.
+	end string
+}
+
 func TestAdvance(t *testing.T) {
-	for _, tc := range []struct {
-		why    string
-		shoots int
-		// story starts from a fleet that runs a, unless fresh is set. The log has > for a move and < for a rollback.
-		fresh bool
-		story func(m *model)
-		log   string
-		// end is the phase, and the reason of any wait.
-		end string
-	}{
+	tell(t, []storyCase{
 		{why: "a first install takes one shoot and then a quarter", shoots: 8, fresh: true, story: func(m *model) { m.deploy("a") }, log: "1>a 2>a,3>a 4>a,5>a 6>a,7>a 8>a", end: "Complete"},
 		{why: "100% is all at once", shoots: 3, story: func(m *model) {
 			m.Registration.Spec.Rollout.MaxUnavailable = new(intstr.FromString("100%"))
@@ -195,7 +197,11 @@ func TestAdvance(t *testing.T) {
 			m.pass()
 			m.settle()
 		}, end: "RolledBack"},
-	} {
+	})
+}
+
+func tell(t *testing.T, stories []storyCase) {
+	for _, tc := range stories {
 		t.Run(tc.why, func(t *testing.T) {
 			m := newModel(t, tc.shoots)
 			if !tc.fresh {

@@ -14,7 +14,7 @@ func (a *advance) assigned(s *seat) *install.ControllerInstallation {
 	switch from := s.Member.revision(); {
 	case from == s.revision:
 		move.Rollback = last.Rollback
-	case from != "" && from == run.Revision && goesBack(run):
+	case from != "" && from == run.Revision && goesBack(run), from != "" && s.pin != nil && s.revision != run.Revision:
 		move.Previous, move.Rollback = "", true
 	default:
 		if healthy := s.Installation.Status.LastHealthy; healthy != nil && healthy.Revision != s.revision && !a.ledger.isBad(healthy.Revision) {
@@ -24,7 +24,10 @@ func (a *advance) assigned(s *seat) *install.ControllerInstallation {
 	if move.Previous == s.revision {
 		move.Previous = ""
 	}
+	move.HelmTest, move.Sequential, move.Interim = a.Policy.Waves[s.target.Wave].HelmTest && !move.Rollback, a.Policy.Sequential, s.interim
 	installation := s.Installation.DeepCopy()
+	_, installation.Spec.ChartDigest = a.Chart(s.Member, s.revision)
+	installation.Spec.Pin = s.pin
 	installation.Spec.RevisionRef, installation.Spec.InputsDigest, installation.Spec.Move = &common.Reference{Name: s.revision}, s.digest, move
 	return installation
 }

@@ -40,6 +40,11 @@ func newModel(t *testing.T, shoots int) *model {
 		}
 		return "content" + m.Goal.ResourcesDigest + member.Shoot.Labels["input"], revision != ""
 	}
+	// A revision's name is also its chart's version.
+	m.Chart = func(member Member, revision string) (install.Chart, string) {
+		return install.Chart{Version: revision}, member.Shoot.Labels["chart"]
+	}
+	m.Registration.Name = "app"
 	for range shoots {
 		m.join()
 	}
@@ -85,8 +90,11 @@ func (m *model) installer() {
 		installation.Status.ObservedGeneration = installation.Generation
 		m.set(&installation.Status.Conditions, common.ConditionReady, ready, reason, installation.Generation)
 		m.set(&installation.Status.Conditions, common.ConditionStalled, stalled, reason, installation.Generation)
+		if !away && !missing {
+			installation.Status.Running = &install.RunningRelease{Version: member.revision()}
+		}
 		if ready && !installation.HasBeenHealthy() {
-			installation.Status.LastHealthy = &install.HealthyAssignment{Revision: member.revision(), InputsDigest: installation.Spec.InputsDigest, Since: metav1.NewTime(m.Now)}
+			installation.Status.LastHealthy = &install.HealthyAssignment{Revision: member.revision(), InputsDigest: installation.Spec.InputsDigest, ChartDigest: installation.Spec.ChartDigest, Since: metav1.NewTime(m.Now)}
 		}
 	}
 }
@@ -98,12 +106,14 @@ func (m *model) pass() bool {
 		m.t.Fatal(err)
 	}
 	m.last = Advance(m.Situation)
-	changed := !equality.Semantic.DeepEqual(m.Record, m.last.Record) || len(m.last.Moves) > 0
+	changed := !equality.Semantic.DeepEqual(m.Record, m.last.Record) || len(m.last.Moves)+len(m.last.Marks) > 0
 	m.Record = m.last.Record
+	for _, written := range slices.Concat(m.last.Moves, m.last.Marks) {
+		written.Generation++
+		m.Members[slices.IndexFunc(m.Members, func(member Member) bool { return member.Installation.Name == written.Name })].Installation = written
+	}
 	var moves []string
 	for _, moved := range m.last.Moves {
-		moved.Generation++
-		m.Members[slices.IndexFunc(m.Members, func(member Member) bool { return member.Installation.Name == moved.Name })].Installation = moved
 		arrow := map[bool]string{true: "<", false: ">"}[moved.Spec.Move.Rollback]
 		moves = append(moves, moved.Name+arrow+moved.Spec.RevisionRef.Name)
 	}

@@ -15,9 +15,11 @@ func (a *advance) serveTheRest(step Step) {
 	a.welcome(unreached)
 }
 
-func (a *advance) baselineOf(m Member) string {
-	return a.ledger.baseline(a.Policy.Waves[a.Policy.WaveOf(m.Shoot.Labels)].Name)
+func (a *advance) waveNameOf(m Member) string {
+	return a.Policy.Waves[a.Policy.WaveOf(m.Shoot.Labels)].Name
 }
+
+func (a *advance) baselineOf(m Member) string { return a.ledger.baseline(a.waveNameOf(m)) }
 
 // welcome gives the seats that have nothing the revision that their wave has. A wider
 // selector brings many at once, so this keeps to the wave's limit and stops at a failure.
@@ -40,7 +42,7 @@ func (a *advance) welcome(seats []*seat) {
 	}
 	for _, s := range seats {
 		wave := s.target.Wave
-		if s.Installation == nil || s.Member.revision() != "" || s.moved || s.target.Away || s.target.Held != "" ||
+		if s.Installation == nil || s.Member.revision() != "" || s.moved || s.pin != nil || s.target.Away || s.target.Held != "" ||
 			arriving[wave] >= a.Policy.Waves[wave].Limit(sizes[wave], true) || failures > a.Policy.Tolerated && !s.cameByItself(run) {
 			continue
 		}

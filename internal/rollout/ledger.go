@@ -8,6 +8,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	install "github.com/trellis-hub/trellis/api/install/v1alpha1"
+	"github.com/trellis-hub/trellis/internal/minors"
 )
 
 const (
@@ -41,11 +42,15 @@ func (l ledger) condemn(revision string) {
 // baseline returns the newest good revision that a wave has passed with, or "". Without a wave, it is the newest that all have.
 func (l ledger) baseline(wave string) string {
 	for _, run := range slices.Backward(l.Runs) {
-		if !l.isBad(run.Revision) && (run.Phase == install.PhaseComplete || slices.Contains(run.PassedWaves, wave)) {
+		if l.hasPassed(run, wave) {
 			return run.Revision
 		}
 	}
 	return ""
+}
+
+func (l ledger) hasPassed(run install.Run, wave string) bool {
+	return !l.isBad(run.Revision) && (run.Phase == install.PhaseComplete || slices.Contains(run.PassedWaves, wave))
 }
 
 func (l ledger) end(phase install.Phase, now time.Time) {
@@ -131,10 +136,13 @@ func (l ledger) pass(waves []Wave) {
 	}
 }
 
-// Revisions returns those that a Rollout may still hand to a joining shoot.
-func Revisions(spec *install.RolloutSpec) []string {
-	if baseline := (ledger{spec}).baseline(""); baseline != "" {
-		return []string{baseline}
+// Revisions returns those that a Rollout may still hand to a shoot that joins or returns: the newest good one of each minor version.
+func Revisions(spec *install.RolloutSpec) (revisions []string) {
+	seen := map[minors.Line]bool{}
+	for _, run := range slices.Backward(spec.Runs) {
+		if line := minors.Of(run.Chart.Version); !seen[line] && (ledger{spec}).hasPassed(run, "") {
+			seen[line], revisions = true, append(revisions, run.Revision)
+		}
 	}
-	return nil
+	return revisions
 }

@@ -43,7 +43,8 @@ func (m Member) move() install.Move {
 
 func (m Member) isAway() bool {
 	return !meta.IsStatusConditionTrue(m.Shoot.Status.Conditions, common.ConditionReady) || common.HasFlag(m.Shoot, common.AnnotationPaused) ||
-		m.Installation != nil && common.HasFlag(m.Installation, common.AnnotationPaused)
+		m.Shoot.Spec.Mode == fleet.ModeReadOnly ||
+		m.Installation != nil && (common.HasFlag(m.Installation, common.AnnotationPaused) || m.Installation.Status.Hold != nil)
 }
 
 // stalledFor returns the reason for which the installation is stalled at its current spec, if it is.
@@ -55,7 +56,7 @@ func (m Member) stalledFor() string {
 }
 
 // standing describes a member that has a revision, with respect to that revision.
-// The deadline does not run while the shoot or the hub is away, so it starts again when either is back.
+// The deadline does not run while the shoot or the hub is away, or during a hold, so it starts again after that.
 func (m Member) standing(hubStarted time.Time) (State, time.Time) {
 	installation := m.Installation
 	stalledFor := m.stalledFor()
@@ -65,7 +66,8 @@ func (m Member) standing(hubStarted time.Time) (State, time.Time) {
 		// Stored times have lost their fraction, and a soak must not be cut short.
 		since := []time.Time{installation.Status.LastHealthy.Since.Time, meta.FindStatusCondition(installation.Status.Conditions, common.ConditionReady).LastTransitionTime.Time}
 		return Healthy, slices.MaxFunc(since, time.Time.Compare).Add(time.Second)
-	case stalledFor == install.ReasonMissingInput, stalledFor == install.ReasonConflict && installation.Status.Running == nil:
+	case stalledFor == install.ReasonMissingInput, stalledFor == install.ReasonOwnerActive, stalledFor == install.ReasonSkippedMinor,
+		stalledFor == install.ReasonConflict && installation.Status.Running == nil:
 		return Excused, time.Time{}
 	case stalledFor != "":
 		return Failed, time.Time{}
@@ -76,6 +78,9 @@ func (m Member) standing(hubStarted time.Time) (State, time.Time) {
 	}
 	if ready := meta.FindStatusCondition(installation.Status.Conditions, common.ConditionReady); ready != nil && installation.HasBeenHealthy() {
 		starts = append(starts, ready.LastTransitionTime.Time)
+	}
+	if held := meta.FindStatusCondition(installation.Status.Conditions, install.ConditionHeld); held != nil && held.Status == metav1.ConditionFalse {
+		starts = append(starts, held.LastTransitionTime.Time)
 	}
 	return Moving, slices.MaxFunc(starts, time.Time.Compare).Add(time.Second)
 }

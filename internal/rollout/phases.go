@@ -90,7 +90,7 @@ func (a *advance) hasOwnFailure(s *seat) bool {
 // standStill changes only what the run has broken, if its own inputs have changed, and serves the shoots that join.
 func (a *advance) standStill() Step {
 	a.seat(func(Member) string { return a.Goal.Revision })
-	if len(a.seats) > 0 && !slices.ContainsFunc(a.seats, func(s *seat) bool { return s.target.State != Healthy }) {
+	if len(a.seats) > 0 && !slices.ContainsFunc(a.seats, func(s *seat) bool { return s.target.State != Healthy && s.pin == nil }) {
 		// What failed has healed by itself, and nothing is left to hold back.
 		a.ledger.forgive(a.Goal.Revision)
 		a.ledger.end(install.PhaseComplete, a.Now)

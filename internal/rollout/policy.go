@@ -28,6 +28,8 @@ type Policy struct {
 	Deadline  time.Duration
 	Tolerated int
 	Rollback  bool
+	// Sequential forbids skipping a minor version.
+	Sequential bool
 }
 
 // Wave is a parsed wave.
@@ -37,6 +39,7 @@ type Wave struct {
 	MaxUnavailable *intstr.IntOrString
 	Soak           time.Duration
 	Manual         bool
+	HelmTest       bool
 
 	selector labels.Selector
 }
@@ -45,6 +48,7 @@ type Wave struct {
 func NewPolicy(spec *install.RolloutPolicy) (Policy, error) {
 	spec = cmp.Or(spec, &install.RolloutPolicy{})
 	policy := Policy{Deadline: defaultDeadline, Tolerated: int(spec.ToleratedFailures), Rollback: spec.OnFailure != install.FailureHalt}
+	policy.Sequential = spec.MinorVersions == install.MinorVersionsSequential
 	if spec.ProgressDeadline != nil {
 		policy.Deadline = spec.ProgressDeadline.Duration
 	}
@@ -58,7 +62,7 @@ func NewPolicy(spec *install.RolloutPolicy) (Policy, error) {
 		}
 		policy.Waves = append(policy.Waves, Wave{
 			Name: wave.Name, MaxUnavailable: cmp.Or(wave.MaxUnavailable, spec.MaxUnavailable),
-			Soak: cmp.Or(wave.Soak, &metav1.Duration{}).Duration, Manual: wave.Approval == install.ApprovalManual, selector: selector,
+			Soak: cmp.Or(wave.Soak, &metav1.Duration{}).Duration, Manual: wave.Approval == install.ApprovalManual, HelmTest: wave.HelmTest, selector: selector,
 		})
 	}
 	// No wave of a spec can have these names.

@@ -4,6 +4,7 @@ import (
 	"time"
 
 	install "github.com/trellis-hub/trellis/api/install/v1alpha1"
+	"github.com/trellis-hub/trellis/internal/incident"
 )
 
 // seat describes every member to the planner, with respect to the revision that it should have.
@@ -11,9 +12,24 @@ func (a *advance) seat(revisionFor func(Member) string) {
 	a.seats = make([]*seat, len(a.Members))
 	for i, m := range a.Members {
 		s := &seat{Member: m, revision: revisionFor(m), target: Target{Name: m.Name(), Wave: a.Policy.WaveOf(m.Shoot.Labels), Away: m.isAway()}}
+		if hold, _ := incident.HoldOn(m.Shoot, a.Registration.Name, a.Now); hold != nil {
+			s.target.Away = true
+		}
+		if s.pin = a.pinOf(m); s.pin != nil {
+			s.revision = s.pin.Revision
+		} else if interim := a.interimOf(m); interim != "" {
+			s.revision, s.interim = interim, true
+		}
 		a.seats[i] = s
-		a.describe(s)
+		if a.describe(s); s.pin != nil && (s.revision != a.Goal.Revision || s.target.State != Healthy) {
+			s.target.State = Excused
+		}
 	}
+}
+
+// isAssigned reports whether the installation has all that the seat should have.
+func (s *seat) isAssigned() bool {
+	return s.Member.revision() == s.revision && s.Installation.Spec.InputsDigest == s.digest && s.assignedChart
 }
 
 func (a *advance) describe(s *seat) {
@@ -33,6 +49,9 @@ func (a *advance) describe(s *seat) {
 		return
 	}
 
+	_, overridden := a.Chart(s.Member, s.revision)
+	s.assignedChart = s.Installation.Spec.ChartDigest == overridden
+
 	state, since := Outdated, time.Time{}
 	if s.Member.revision() != "" {
 		state, since = s.standing(a.HubStarted)
@@ -40,15 +59,15 @@ func (a *advance) describe(s *seat) {
 	run, move := a.ledger.latest(), s.move()
 	inherited := move.Run != run.Number
 	retried := run.Trigger == install.TriggerRetry && inherited && state != Healthy
-	if s.Member.revision() == s.revision && s.Installation.Spec.InputsDigest == digest && !retried {
+	if s.isAssigned() && !retried {
 		t.State, t.Since = state, since
-		t.Blameless = move.WasUnhealthy || inherited && (move.Rollback || s.Installation.HasBeenHealthy())
+		t.Blameless = s.interim || move.WasUnhealthy || inherited && (move.Rollback || s.Installation.HasBeenHealthy())
 		return
 	}
 
 	t.Urgent = state == Failed || state == Moving
 	// A new cluster need not wait for a window to be equipped.
-	if s.Member.revision() == "" && !s.Shoot.CreationTimestamp.Before(&run.StartedAt) {
+	if s.Member.revision() == "" && !s.Shoot.CreationTimestamp.Before(&run.StartedAt) || a.expedited && (inherited || move.Interim) {
 		return
 	}
 	if opens, err := NextWindow(s.Shoot.Spec.MaintenanceWindows, a.Now); err != nil {

@@ -24,6 +24,9 @@ const (
 	ConditionDrifted = "Drifted"
 )
 
+// ReasonHoldRefused is that of a false ConditionHeld whose annotation is no time, or too far ahead.
+const ReasonHoldRefused = "HoldRefused"
+
 // Pin keeps one shoot on a revision.
 type Pin struct {
 	// revision names the DeploymentRevision.

@@ -10,7 +10,10 @@ import (
 	install "github.com/trellis-hub/trellis/api/install/v1alpha1"
 	"github.com/trellis-hub/trellis/internal/cli/display"
 	"github.com/trellis-hub/trellis/internal/cli/state"
+	"github.com/trellis-hub/trellis/internal/incident"
 )
+
+const pinnedRow = "Pinned"
 
 // outcome is how far the hub has come with an install.
 type outcome struct {
@@ -68,7 +71,7 @@ func judge(written, live pair, installations []*install.ControllerInstallation) 
 		// The watch of installations may be a moment behind that of the registration.
 		o.rows = slices.DeleteFunc(o.rows, func(row display.Row) bool { return row.State == string(state.Deleting) })
 		for i, row := range o.rows {
-			if row.State != string(state.Held) {
+			if row.State != string(state.Held) && row.State != pinnedRow {
 				o.rows[i] = display.Row{Name: row.Name, State: string(state.Ready), Done: true}
 			}
 		}
@@ -108,6 +111,9 @@ func countsText(status install.ControllerRegistrationStatus) string {
 	if shoots.Failed > 0 {
 		text += fmt.Sprintf(", %d failed", shoots.Failed)
 	}
+	if shoots.Pinned > 0 {
+		text += fmt.Sprintf(", %d pinned", shoots.Pinned)
+	}
 	if shoots.Removing > held {
 		text += fmt.Sprintf(", %d still uninstalling", shoots.Removing-held)
 	}
@@ -132,6 +138,9 @@ func shootRows(installations []*install.ControllerInstallation, revision *common
 
 func installationRow(i *install.ControllerInstallation, verdict state.Verdict) display.Row {
 	row := display.Row{Name: state.ShootOf(i), State: string(verdict.State), Detail: verdict.Cause(), Done: verdict.State == state.Ready}
+	if pin := i.Spec.Pin; pin != nil && verdict.State == state.Ready {
+		row.State, row.Detail = pinnedRow, incident.DescribePin(pin)
+	}
 	if verdict.State == state.Deleting || verdict.State == state.Held {
 		// The shoot may have a second row, for the release that replaces this one.
 		row.Name += " (" + i.Spec.Release.String() + ")"

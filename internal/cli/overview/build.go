@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"time"
 
 	"k8s.io/apimachinery/pkg/labels"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -51,7 +52,7 @@ type objects struct {
 }
 
 func build(from *objects) *Overview {
-	o := &Overview{Shoots: []Shoot{}, Installs: []Install{}, Services: []Service{}, Problems: []Problem{}}
+	o := &Overview{Shoots: []Shoot{}, Installs: []Install{}, Services: []Service{}, Problems: []Problem{}, Exceptions: []state.Exception{}}
 	shown := map[string]bool{}
 	for i := range from.shoots.Items {
 		shoot := &from.shoots.Items[i]
@@ -63,8 +64,10 @@ func build(from *objects) *Overview {
 		deployments[from.deployments.Items[i].Name] = &from.deployments.Items[i]
 	}
 	installations := map[string][]*install.ControllerInstallation{}
+	onShoot := map[string][]*install.ControllerInstallation{}
 	for i := range from.installations.Items {
-		if in := &from.installations.Items[i]; in.Spec.Source.Kind == install.KindControllerRegistration && shown[state.ShootOf(in)] {
+		in := &from.installations.Items[i]
+		if onShoot[state.ShootOf(in)] = append(onShoot[state.ShootOf(in)], in); in.Spec.Source.Kind == install.KindControllerRegistration && shown[state.ShootOf(in)] {
 			installations[in.Spec.Source.Name] = append(installations[in.Spec.Source.Name], in)
 		}
 	}
@@ -73,7 +76,9 @@ func build(from *objects) *Overview {
 		o.addInstall(r, deployments[r.Spec.Deployment.DeploymentRef.Name], installations[r.Name], shown)
 	}
 	for i := range from.shoots.Items {
-		o.addDemand(&from.shoots.Items[i])
+		shoot := &from.shoots.Items[i]
+		o.addDemand(shoot)
+		o.Exceptions = append(o.Exceptions, state.ExceptionsOn(shoot, onShoot[client.ObjectKeyFromObject(shoot).String()], time.Now())...)
 	}
 	o.addBackups(from, shown)
 	o.addInstances(from, shown)
@@ -97,7 +102,7 @@ func (o *Overview) addShoot(shoot *fleet.Shoot) {
 	verdict := state.Of(shoot)
 	o.Shoots = append(o.Shoots, Shoot{
 		Namespace: shoot.Namespace, Name: shoot.Name, Ready: verdict.State == state.Ready, Verdict: verdict,
-		KubernetesVersion: shoot.Status.KubernetesVersion, Labels: labels.Merge(nil, shoot.Labels), Tenancy: tenancyOf(shoot),
+		KubernetesVersion: shoot.Status.KubernetesVersion, Labels: labels.Merge(nil, shoot.Labels), Tenancy: tenancyOf(shoot), ReadOnly: shoot.Spec.Mode == fleet.ModeReadOnly,
 	})
 	if verdict.State != state.Ready {
 		o.Problems = append(o.Problems, Problem{Shoot: client.ObjectKeyFromObject(shoot).String(), Verdict: verdict})

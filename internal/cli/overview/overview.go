@@ -15,6 +15,8 @@ type Overview struct {
 	Installs []Install `json:"installs"`
 	Services []Service `json:"services"`
 	Problems []Problem `json:"problems"`
+	// Exceptions are holds, pins and unrepaired drift. They have no part in Ready.
+	Exceptions []state.Exception `json:"exceptions"`
 }
 
 // Service is a release that a tenant has ordered.
@@ -33,6 +35,8 @@ type Shoot struct {
 	Labels            map[string]string `json:"labels"`
 	// Tenancy is absent unless tenants have the shoot, and then says how, or is Released once one has had it.
 	Tenancy string `json:"tenancy,omitempty"`
+	// ReadOnly is absent unless the hub may only look at the shoot.
+	ReadOnly bool `json:"readOnly,omitempty"`
 }
 
 // Install is a ControllerRegistration with its ControllerDeployment.

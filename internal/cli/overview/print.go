@@ -55,6 +55,14 @@ func (o *Overview) Print(out io.Writer, namespace, noShoots string) {
 		display.Table(out, rows)
 	}
 
+	if len(o.Exceptions) > 0 {
+		display.Say(out, "")
+		display.Say(out, "Holds, pins and drift:")
+	}
+	for _, e := range o.Exceptions {
+		display.Say(out, "  %s", e.Describe(short(e.Shoot)))
+	}
+
 	if len(o.Problems) > 0 {
 		display.Say(out, "")
 		display.Say(out, "Not ready:")
@@ -65,6 +73,9 @@ func (o *Overview) Print(out io.Writer, namespace, noShoots string) {
 }
 
 func (s *Shoot) stateText() string {
+	if s.ReadOnly {
+		return string(s.State) + " (read-only)"
+	}
 	if s.Tenancy == "" {
 		return string(s.State)
 	}

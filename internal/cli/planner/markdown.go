@@ -41,6 +41,9 @@ func markdown(result *install.PlanResult) string {
 		}
 		out.WriteString("\n</details>\n")
 	}
+	for _, reminder := range result.Reminders {
+		fmt.Fprintf(&out, "\n> %s\n", code(reminder))
+	}
 	for _, cut := range result.Cut {
 		fmt.Fprintf(&out, "\nCut for size, %s\n", code(cut))
 	}

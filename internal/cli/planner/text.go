@@ -43,6 +43,9 @@ func text(result *install.PlanResult, coloured bool) string {
 		}
 		say(0, plain, "")
 	}
+	for _, reminder := range result.Reminders {
+		say(0, yellow, reminder)
+	}
 	for _, cut := range result.Cut {
 		say(0, yellow, "Cut for size, "+cut)
 	}

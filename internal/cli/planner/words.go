@@ -16,8 +16,12 @@ const listedShoots = 10
 type quote func(string) string
 
 func summaryOf(summary install.PlanSummary) string {
+	adopted := ""
+	if summary.Adopt > 0 {
+		adopted = fmt.Sprintf(" %d would be adopted as they are.", summary.Adopt)
+	}
 	if summary.Shoots == 0 {
-		return "No release would change."
+		return "No release would change." + adopted
 	}
 	line := fmt.Sprintf("Plan for %s: %d to install, %d to change, %d to remove.", display.Count(int(summary.Shoots), "shoot"), summary.Install, summary.Change, summary.Remove)
 	if summary.Failed > 0 {
@@ -26,7 +30,7 @@ func summaryOf(summary install.PlanSummary) string {
 	if summary.Unknown > 0 {
 		line += fmt.Sprintf(" %d unknown.", summary.Unknown)
 	}
-	return line
+	return line + adopted
 }
 
 func titleOf(group install.PlanGroup, q quote) string {

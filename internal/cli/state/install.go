@@ -8,6 +8,7 @@ import (
 	"github.com/trellis-hub/trellis/api/common"
 	install "github.com/trellis-hub/trellis/api/install/v1alpha1"
 	"github.com/trellis-hub/trellis/internal/demand"
+	"github.com/trellis-hub/trellis/internal/incident"
 )
 
 // OfInstallation is Of for an installation that ought to run the given revision.
@@ -27,8 +28,11 @@ func OfInstallation(installation *install.ControllerInstallation, revision *comm
 			"%s; the release keeps running until `trellis rollout approve %s`", installation.Spec.Removal.Because, installation.Spec.Source.Name)}
 	case installation.Spec.Removal != nil:
 		return Verdict{State: Deleting, Reason: "Approved", Message: "its removal is approved"}
-	case revision == nil || Same(installation.Spec.RevisionRef, revision):
+	case revision == nil || installation.Spec.Pin != nil || Same(installation.Spec.RevisionRef, revision):
 		return verdict
+	}
+	if hold := installation.Status.Hold; hold != nil {
+		return Verdict{State: Progressing, Reason: install.ConditionHeld, Message: "a change waits, since it is held " + incident.DescribeHold(hold)}
 	}
 	return Verdict{State: Pending}
 }

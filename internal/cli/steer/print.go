@@ -21,6 +21,12 @@ func (r *Report) Print(out io.Writer) {
 	if r.Paused && r.State != state.Paused {
 		display.Say(out, "The rollout is paused. To go on: trellis rollout resume %s", r.Name)
 	}
+	if r.Run != nil && r.Run.Expedited != "" {
+		display.Say(out, "It is expedited: %s", r.Run.Expedited)
+	}
+	if r.Shoots.Pinned > 0 {
+		display.Say(out, "It passes %s by; `trellis status -A` lists them.", display.Count(int(r.Shoots.Pinned), "pinned shoot"))
+	}
 	if len(r.Waves) > 0 {
 		rows := [][]string{{"WAVE", "STATE", "SHOOTS", "HEALTHY", "MOVING", "FAILED", "AWAY", "WAITING"}}
 		for i, wave := range r.Waves {
@@ -117,7 +123,7 @@ func (r *Report) waveState(i int) string {
 
 // waiting counts the shoots that are yet to move.
 func waiting(wave install.WaveProgress) int32 {
-	return wave.Shoots - wave.Healthy - wave.Moving - wave.Failed - wave.Away
+	return wave.Shoots - wave.Healthy - wave.Moving - wave.Failed - wave.Away - wave.Pinned
 }
 
 func describe(failure install.ShootFailure) string {
@@ -136,9 +142,13 @@ func (h *History) Print(out io.Writer) {
 		if run.Failure != nil {
 			failure = describe(*run.Failure)
 		}
+		trigger := string(run.Trigger)
+		if run.Expedited != "" {
+			trigger += " (expedited)"
+		}
 		rows = append(rows, []string{
 			strconv.Itoa(int(run.Number)), run.Revision, run.Chart.Name + " " + run.Chart.Version,
-			string(run.Trigger), string(run.Phase), run.StartedAt.UTC().Format(time.RFC3339), failure,
+			trigger, string(run.Phase), run.StartedAt.UTC().Format(time.RFC3339), failure,
 		})
 	}
 	display.Table(out, rows)

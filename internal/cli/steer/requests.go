@@ -7,6 +7,7 @@ import (
 
 	install "github.com/trellis-hub/trellis/api/install/v1alpha1"
 	"github.com/trellis-hub/trellis/internal/cli/state"
+	"github.com/trellis-hub/trellis/internal/incident"
 )
 
 // Undo returns the request to take the latest run back, or says why that would do nothing.
@@ -29,6 +30,19 @@ func (s *Subject) Retry() (install.Run, Annotation, error) {
 		err = fmt.Errorf("nothing to retry: run %d is %s, and not halted, rolled back or undone", run.Number, run.Phase)
 	}
 	return run, Annotation{install.AnnotationRetry, strconv.Itoa(int(run.Number))}, err
+}
+
+// Expedite returns the request to hurry the latest run, or says why that would do nothing.
+func (s *Subject) Expedite(reason string) (install.Run, Annotation, error) {
+	run, err := s.latestRun()
+	switch {
+	case err != nil:
+	case s.goal() == "":
+		err = fmt.Errorf("the deployment's latest change has no revision yet, and run %d is for an earlier one: see `trellis rollout status %s`", run.Number, s.Registration.Name)
+	case state.HasStopped(run.Phase):
+		err = fmt.Errorf("nothing to expedite: run %d is %s; change the deployment, or run `trellis rollout retry %s` first", run.Number, run.Phase, s.Registration.Name)
+	}
+	return run, Annotation{install.AnnotationExpedite, incident.FormatExpedite(run.Number, reason)}, err
 }
 
 // latestRun is the only one that the hub takes requests for.

@@ -6,6 +6,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"time"
 
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -26,7 +27,9 @@ func Explain(shoot demand.State, offers demand.Offers) *Explanation {
 		Unserved: append([]install.Pair{}, decision.Unserved...), Installations: []Installation{}, Absent: []Absent{}, Extensions: []Extension{},
 	}
 	present := map[install.Source]bool{}
+	var installations []*install.ControllerInstallation
 	for i := range shoot.Installations {
+		installations = append(installations, &shoot.Installations[i])
 		present[shoot.Installations[i].Spec.Source] = true
 		e.Installations = append(e.Installations, describe(&shoot.Installations[i], decision, offers))
 	}
@@ -45,6 +48,7 @@ func Explain(shoot demand.State, offers demand.Offers) *Explanation {
 	})
 	slices.SortFunc(e.Absent, func(a, b Absent) int { return cmp.Compare(a.Name, b.Name) })
 	e.addTenants(shoot.Shoot)
+	e.Exceptions = append([]state.Exception{}, state.ExceptionsOn(shoot.Shoot, installations, time.Now())...)
 	return e
 }
 
@@ -91,7 +95,7 @@ func rolloutOf(in *install.ControllerInstallation, offer *demand.Offer) *Cause {
 	r := offer.Registration
 	verdict, _ := state.OfInstall(r, offer.Deployment)
 	switch run := r.Status.Rollout; {
-	case run == nil || verdict.State == state.Pending:
+	case run == nil || verdict.State == state.Pending || in.Spec.Pin != nil:
 		return nil
 	case state.HasStopped(run.Phase):
 		return &Cause{string(run.Phase), fmt.Sprintf("run %d is %s: %s", run.Run, run.Phase, verdict.Cause())}

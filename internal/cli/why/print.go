@@ -38,6 +38,11 @@ func (e *Explanation) Print(out io.Writer) {
 	}
 
 	display.Say(out, "Shoot %s: %s", e.Shoot, e.Verdict)
+	var exceptions []string
+	for _, exception := range e.Exceptions {
+		exceptions = append(exceptions, exception.Describe("this shoot"))
+	}
+	section(out, "Holds, pins and drift", exceptions)
 	section(out, "Tenants", e.tenantLines())
 	section(out, "Needed, but not installed", missing)
 	section(out, "Installed", installed)

@@ -18,6 +18,8 @@ type Explanation struct {
 	Absent        []Absent       `json:"absent"`
 	Extensions    []Extension    `json:"extensions"`
 	Tenants       []Tenant       `json:"tenants"`
+	// Exceptions are holds, pins and unrepaired drift.
+	Exceptions []state.Exception `json:"exceptions"`
 	// Released names the claim that the shoot has had, until an operator offers it again.
 	Released *string `json:"released,omitempty"`
 	// ReservedFor is the one tenant namespace that may get it.

@@ -1,0 +1,176 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	fleet "github.com/trellis-hub/trellis/api/fleet/v1alpha1"
+	install "github.com/trellis-hub/trellis/api/install/v1alpha1"
+	"github.com/trellis-hub/trellis/internal/cli/display"
+	"github.com/trellis-hub/trellis/internal/cli/platform"
+	"github.com/trellis-hub/trellis/internal/incident"
+	"github.com/trellis-hub/trellis/internal/mirror"
+	"github.com/trellis-hub/trellis/internal/reconciler"
+)
+
+// holdConfirmation is how long hold waits for the hub, so that a change that follows it is safe.
+const holdConfirmation = 10 * time.Second
+
+// scene is a shoot with the installations that a command names.
+type scene struct {
+	*platform.Platform
+	shoot *fleet.Shoot
+	// name is empty for all of them.
+	name          string
+	installations []*install.ControllerInstallation
+}
+
+func (s *scene) String() string {
+	if s.name == "" {
+		return "every release on " + s.shoot.Name
+	}
+	return s.name + " on " + s.shoot.Name
+}
+
+func (s *scene) has(installation *install.ControllerInstallation) bool {
+	return s.name == "" || installation.Spec.Source.Name == s.name
+}
+
+func (s *scene) onShoot() []client.ListOption {
+	return []client.ListOption{client.InNamespace(s.shoot.Namespace), client.MatchingLabels{install.LabelShoot: s.shoot.Name}}
+}
+
+func (s *scene) requireRelease() error {
+	if s.name != "" && len(s.installations) == 0 {
+		return fmt.Errorf("%s has no install called %q: `trellis why %[1]s` lists what it has", s.shoot.Name, s.name)
+	}
+	return nil
+}
+
+// onScene completes a command whose arguments are SHOOT and perhaps NAME.
+func (a *app) onScene(cmd *cobra.Command, work func(context.Context, *scene) error) *cobra.Command {
+	cmd.GroupID = groupIncident
+	if cmd.Args == nil {
+		cmd.Args = func(cmd *cobra.Command, args []string) error {
+			return arguments([]string{"SHOOT", "NAME"}[:min(max(len(args), 1), 2)]...)(cmd, args)
+		}
+	}
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		return a.onPlatform(func(p *platform.Platform) (err error) {
+			s, list := &scene{Platform: p, name: strings.Join(args[1:], "")}, &install.ControllerInstallationList{}
+			if s.shoot, err = platform.Find[fleet.Shoot](cmd.Context(), p, client.ObjectKey{Namespace: p.Namespace, Name: args[0]}); err != nil {
+				return err
+			} else if s.shoot == nil {
+				return noShoot(args[0], p.Namespace)
+			}
+			if err := p.List(cmd.Context(), list, s.onShoot()...); err != nil {
+				return err
+			}
+			for i := range list.Items {
+				if s.has(&list.Items[i]) {
+					s.installations = append(s.installations, &list.Items[i])
+				}
+			}
+			return work(cmd.Context(), s)
+		})
+	}
+	return cmd
+}
+
+func checkReason(reason string, required bool) error {
+	switch {
+	case required && strings.TrimSpace(reason) == "":
+		return errors.New("missing --reason, which tells the next person why")
+	case len(reason) > incident.MaxReasonBytes:
+		return fmt.Errorf("--reason has %d bytes, and the limit is %d", len(reason), incident.MaxReasonBytes)
+	}
+	return nil
+}
+
+func newHold(a *app) *cobra.Command {
+	var lasts time.Duration
+	var reason string
+	cmd := a.onScene(&cobra.Command{
+		Use:   "hold SHOOT [NAME] --for DURATION",
+		Short: "Keep the hub from changing a shoot for a while",
+		Long: `Suspend repair, upgrades and removal on a shoot: of the install NAME, or of all.
+
+When the hold ends, the hub puts back what was changed by hand, and the shoot catches up.
+Without rights on the platform, annotate any object of the release in the shoot with
+` + install.AnnotationHoldUntil + `=TIME instead.`,
+		Example: `  trellis hold eu-1 ingress --for 4h --reason "debugging 502s"`,
+	}, func(ctx context.Context, s *scene) error {
+		if lasts < time.Second || lasts > incident.LongestHold {
+			return errors.New("--for must be between 1s and 168h: a hold is for an incident, and `trellis pin` for longer")
+		}
+		if err := errors.Join(checkReason(reason, false), s.requireRelease()); err != nil {
+			return err
+		}
+		until := time.Now().Add(lasts + time.Second - 1).Truncate(time.Second)
+		if err := s.Annotate(ctx, s.shoot, incident.HoldKey(s.name), incident.FormatHold(until, reason)); err != nil {
+			return err
+		}
+		if !s.awaitHold(ctx, until) {
+			a.note("The hub has not confirmed the hold yet. Check `trellis why %s` before you change anything.", s.shoot.Name)
+		}
+		display.Say(a.Out, "The hub leaves %s alone until %s. To end that sooner: %s", s, incident.FormatHold(until, ""), strings.TrimSpace("trellis unhold "+s.shoot.Name+" "+s.name))
+		return nil
+	})
+	cmd.Flags().DurationVar(&lasts, "for", 0, "how long the hold lasts, at most 168h")
+	cmd.Flags().StringVar(&reason, "reason", "", "`text` for whoever finds the hold")
+	return cmd
+}
+
+func (s *scene) awaitHold(ctx context.Context, until time.Time) bool {
+	ctx, cancel := context.WithTimeout(ctx, min(holdConfirmation, time.Until(until)))
+	defer cancel()
+	m := mirror.New(s.Watcher)
+	installations := mirror.Add(m, &install.ControllerInstallation{}, &install.ControllerInstallationList{}, s.onShoot()...)
+	return m.Until(ctx, func() (bool, error) {
+		return !slices.ContainsFunc(installations.List(), func(i *install.ControllerInstallation) bool {
+			return s.has(i) && !reconciler.IsPaused(i) && i.DeletionTimestamp == nil && (i.Status.Hold == nil || i.Status.Hold.Until.Time.Before(until))
+		}), nil
+	}) == nil
+}
+
+func newUnhold(a *app) *cobra.Command {
+	return a.onScene(&cobra.Command{
+		Use:   "unhold SHOOT [NAME]",
+		Short: "End a hold",
+		Long:  "End the hold on the install NAME or, without NAME, every hold on the Shoot.",
+	}, func(ctx context.Context, s *scene) error {
+		ended := 0
+		for _, key := range slices.Sorted(maps.Keys(s.shoot.Annotations)) {
+			if key == incident.HoldKey(s.name) || s.name == "" && strings.HasPrefix(key, install.AnnotationHoldPrefix) {
+				if err := s.Annotate(ctx, s.shoot, key, ""); err != nil {
+					return err
+				}
+				ended++
+			}
+		}
+		if ended > 0 {
+			display.Say(a.Out, "The hold on %s has ended. The hub puts back what was changed by hand.", s)
+		} else if err := s.requireRelease(); err != nil {
+			return err
+		} else {
+			display.Say(a.Out, "The Shoot has no hold for %s.", s)
+		}
+		if whole, _ := incident.HoldOn(s.shoot, "", time.Now()); whole != nil && s.name != "" {
+			a.note("The whole shoot is still held %s. To end that: trellis unhold %s", incident.DescribeHold(whole), s.shoot.Name)
+		}
+		for _, i := range s.installations {
+			if hold := i.Status.Hold; hold != nil && hold.Object != "" {
+				a.note("%s is still held %s. To end that, remove the annotation %s there.", i.Spec.Source.Name, incident.DescribeHold(hold), install.AnnotationHoldUntil)
+			}
+		}
+		return nil
+	})
+}

@@ -1,0 +1,33 @@
+package release
+
+import (
+	"context"
+	"errors"
+	"strconv"
+
+	"helm.sh/helm/v4/pkg/action"
+)
+
+// Test runs the deployed chart's tests, as `helm test` does, and notes in the record that they have passed.
+func (s *Shoot) Test(ctx context.Context, slot Slot, history History) error {
+	o, err := s.begin(ctx, slot, history)
+	if err != nil {
+		return err
+	}
+	defer o.leave()
+	// A Pod from an earlier test would never run again.
+	o.writing, o.retrying = true, true
+	test := action.NewReleaseTesting(o.configuration())
+	test.Namespace, test.Timeout = o.release.Namespace, o.hookTimeout()
+	_, cleanUp, err := test.Run(o.release.Name)
+	if err = errors.Join(err, cleanUp()); err != nil {
+		if explained := o.explain(err, TestFailed); CauseOf(explained) == Interrupted {
+			return explained
+		}
+		return &Error{Cause: TestFailed, Err: err, wrote: true}
+	}
+	last := o.history.Last()
+	release := o.records.loaded[last.Version]
+	release.Labels[testedLabel] = strconv.Itoa(last.Version)
+	return o.explain(o.records.Update(last.secret, release), Interrupted)
+}
