@@ -85,10 +85,18 @@ func TestBOSHFaults(t *testing.T) {
 	})
 
 	harness.Step(t, "a queued task is flagged with its age, a failed poll ends nothing, and a change waits for the task", func(t *testing.T) {
-		dequeue, finish := c.HoldQueue(), c.HoldTasks()
+		dequeue, finish, began := c.HoldQueue(), c.HoldTasks(), time.Now().Truncate(time.Second)
 		n.annotate(t, d, common.AnnotationPaused, "false")
 		deploys++
-		n.awaitMessage(t, d, "QueuedTooLong", "has been queued for")
+		next := n.release(t, "next", "1.1.0", "zookeeper-1.1.0.tgz", "b")
+		for _, queued := range []harness.Object{d, next} {
+			message := n.await(t, queued, "QueuedTooLong")
+			_, rest, _ := strings.Cut(message, "has been queued for ")
+			text, _, _ := strings.Cut(rest, ":")
+			if age, err := time.ParseDuration(text); err != nil || age < c.Director.Spec.QueuedWarningAfter.Duration || age > time.Since(began) {
+				t.Errorf("%s after the queue was held, the message is %q", time.Since(began), message)
+			}
+		}
 		dequeue()
 		harness.Eventually(t, func() error {
 			n.await(t, d, "Deploying")
@@ -109,6 +117,7 @@ func TestBOSHFaults(t *testing.T) {
 		harness.Check(t, sameAs("the deploys", c.deploys(d), 1))
 		finish()
 		c.awaitSettled(t, n, d, deploys)
+		n.remove(t, next)
 	})
 
 	harness.Step(t, "a lost answer doubles no task, and a lost request is sent again", func(t *testing.T) {

@@ -7,8 +7,6 @@ import (
 	"slices"
 	"time"
 
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-
 	bosh "github.com/trellis-hub/trellis/api/bosh/v1alpha1"
 	"github.com/trellis-hub/trellis/internal/bosh/director"
 	"github.com/trellis-hub/trellis/internal/bosh/directors"
@@ -46,8 +44,8 @@ func (l *lane) follow(ctx context.Context, u *bosh.Upload) error {
 		return err
 	case task.Active():
 		return l.edit(ctx, u, func() {
-			if u.Spec.Task.ID, u.Spec.Task.QueuedSince = id, nil; task.QueuedFor(time.Now()) >= l.director.Spec.QueuedWarningAfter.Duration {
-				u.Spec.Task.QueuedSince = new(metav1.Unix(task.Timestamp, 0))
+			if u.Spec.Task.ID, u.Spec.Task.QueuedSince = id, nil; task.QueuedFor(u.Spec.Task.PostedAt.Time) >= l.director.Spec.QueuedWarningAfter.Duration {
+				u.Spec.Task.QueuedSince = new(u.Spec.Task.PostedAt)
 			}
 		})
 	case task.State != director.TaskDone:

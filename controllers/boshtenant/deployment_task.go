@@ -52,7 +52,7 @@ func (p *pass) post(ctx context.Context, goal tasks.Goal, send func(contextID st
 	}
 	id, err := send(p.record.ContextID)
 	if err == nil {
-		return p.report(director.Task{ID: id, State: director.TaskQueued, Timestamp: time.Now().Unix()}, director.Progress{})
+		return p.report(director.Task{ID: id, State: director.TaskQueued}, director.Progress{})
 	}
 	if errors.Is(err, director.ErrUncertain) {
 		return p.polling(failure(ctx, err))
@@ -111,7 +111,7 @@ func (p *pass) report(task director.Task, progress director.Progress) reconciler
 	p.object.Status.Task = &bosh.Task{
 		ID: task.ID, Action: p.record.Action, State: task.State, Stage: reconciler.Shorten(progress.Stage), Error: reconciler.Shorten(progress.Failure.Message),
 	}
-	if age := task.QueuedFor(time.Now()); age >= p.director.Spec.QueuedWarningAfter.Duration {
+	if age := task.QueuedFor(p.record.At.Time); age >= p.director.Spec.QueuedWarningAfter.Duration {
 		return p.polling(reconciler.Failed("QueuedTooLong", fmt.Errorf("task %d has been queued for %s: the Director's workers are busy or down", task.ID, directors.QueuedAge(p.director, age))))
 	}
 	reason := "Deploying"

@@ -37,18 +37,17 @@ type Task struct {
 	User        string `json:"user"`
 	Deployment  string `json:"deployment"`
 	ContextID   string `json:"context_id"`
-	Timestamp   int64  `json:"timestamp"`
 }
 
 // Active reports whether the task has yet to end.
 func (t Task) Active() bool { return slices.Contains(activeStates, t.State) }
 
-// QueuedFor is zero unless the task is queued.
-func (t Task) QueuedFor(now time.Time) time.Duration {
+// QueuedFor is zero unless the task is queued. A Director tells no time for such a task, so the caller says when it was posted.
+func (t Task) QueuedFor(posted time.Time) time.Duration {
 	if t.State != TaskQueued {
 		return 0
 	}
-	return now.Sub(time.Unix(t.Timestamp, 0))
+	return time.Since(posted)
 }
 
 // post starts a task. Its error is ErrUncertain unless it is sure that none was made.
