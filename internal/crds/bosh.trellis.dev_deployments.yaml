@@ -430,8 +430,8 @@ spec:
                 format: int64
                 type: integer
               record:
-                description: record repeats the annotation, for when the object is
-                  replaced.
+                description: record repeats the annotation, for when that is dropped,
+                  or an older one is applied over it.
                 properties:
                   action:
                     description: action of the task.
@@ -471,6 +471,10 @@ spec:
                   retries:
                     description: retries counts the earlier tasks with the same purpose.
                     format: int32
+                    type: integer
+                  serial:
+                    description: serial rises with each task's beginning and end.
+                    format: int64
                     type: integer
                   uses:
                     description: uses lists, as KIND/NAME, what the manifests since

@@ -36,6 +36,10 @@ type Record struct {
 	// deploymentName is the name on the Director.
 	DeploymentName string `json:"deploymentName"`
 
+	// serial rises with each task's beginning and end.
+	// +optional
+	Serial int64 `json:"serial,omitempty"`
+
 	// action of the task.
 	Action TaskAction `json:"action"`
 
@@ -137,7 +141,7 @@ type DeploymentStatus struct {
 	// +optional
 	Instances []Instance `json:"instances,omitempty"`
 
-	// record repeats the annotation, for when the object is replaced.
+	// record repeats the annotation, for when that is dropped, or an older one is applied over it.
 	// +optional
 	Record *Record `json:"record,omitempty"`
 }

@@ -13,15 +13,17 @@ import (
 // A tenant can write the annotation, so nothing in it may say what is touched on the Director.
 func RecordOf(d *bosh.Deployment) bosh.Record {
 	name := manifest.Name(manifest.KindDeployment, d.Namespace, d.Name)
+	known := bosh.Record{DeploymentName: name}
+	if d.Status.Record != nil {
+		known = *d.Status.Record
+	}
 	var record bosh.Record
-	// A copy of another object's YAML brings that one's annotation.
-	if json.Unmarshal([]byte(d.Annotations[bosh.AnnotationRecord]), &record) == nil && record.DeploymentName == name && record.ContextID != "" && !record.At.IsZero() {
+	// Exported YAML brings the annotation of another object, or an older one of this.
+	if json.Unmarshal([]byte(d.Annotations[bosh.AnnotationRecord]), &record) == nil &&
+		record.DeploymentName == name && record.Serial >= known.Serial && record.ContextID != "" && !record.At.IsZero() {
 		return record
 	}
-	if d.Status.Record != nil {
-		return *d.Status.Record
-	}
-	return bosh.Record{DeploymentName: name}
+	return known
 }
 
 // IsOpen reports whether a task may be on its way, queued or running.

@@ -52,7 +52,7 @@ func RetryAt(record bosh.Record) time.Time {
 // Begin returns the record to store before a task is posted. The context id must be new.
 func Begin(last bosh.Record, goal Goal, contextID string, now time.Time) bosh.Record {
 	next := bosh.Record{
-		DeploymentName: last.DeploymentName, Action: goal.Action, ContextID: contextID, At: metav1.NewTime(now.Truncate(time.Second)),
+		DeploymentName: last.DeploymentName, Serial: last.Serial + 1, Action: goal.Action, ContextID: contextID, At: metav1.NewTime(now.Truncate(time.Second)),
 		Digest: goal.Digest, ManifestDigest: goal.ManifestDigest, DeployedManifestDigest: last.DeployedManifestDigest, Request: last.Request,
 		Uses: slices.Compact(slices.Sorted(slices.Values(slices.Concat(last.Uses, goal.Uses)))),
 	}
@@ -67,6 +67,7 @@ func Begin(last bosh.Record, goal Goal, contextID string, now time.Time) bosh.Re
 
 // End returns the record of a task that has ended, or was never made.
 func End(record bosh.Record, result bosh.TaskResult, message string, now time.Time) bosh.Record {
+	record.Serial++
 	record.Result, record.Error, record.At = result, reconciler.Shorten(message), metav1.NewTime(now.Truncate(time.Second))
 	if result == bosh.ResultDone {
 		record.DeployedManifestDigest = record.ManifestDigest

@@ -78,6 +78,27 @@ func TestACopiedAnnotationNamesNoOtherDeployment(t *testing.T) {
 	}
 }
 
+func TestTheLaterOfAnnotationAndStatusCounts(t *testing.T) {
+	d := named("d")
+	begun := Begin(RecordOf(d), Delete(), "first", now)
+	ended := End(begun, bosh.ResultDone, "", now)
+	next := Begin(ended, Delete(), "second", now)
+	for _, row := range []struct {
+		why, want          string
+		annotation, status bosh.Record
+	}{
+		{"status is yet to be written", "second", next, ended},
+		{"exported YAML is applied again", "second", ended, next},
+		{"it was exported during a task", "firstDone", begun, ended},
+	} {
+		encoded, _ := json.Marshal(row.annotation)
+		d.Annotations[bosh.AnnotationRecord], d.Status.Record = string(encoded), &row.status
+		if have := RecordOf(d); have.ContextID+string(have.Result) != row.want {
+			t.Errorf("%s: the record is %+v", row.why, have)
+		}
+	}
+}
+
 func TestJudge(t *testing.T) {
 	for _, row := range []struct {
 		action  bosh.TaskAction
