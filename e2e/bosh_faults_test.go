@@ -146,6 +146,12 @@ func TestBOSHFaults(t *testing.T) {
 		n.await(t, d, "DeployFailed")
 		c.awaitRequests(t, "/instances", 2)
 		harness.Check(t, errors.Join(sameAs("the state", d.Status.Task.State, "error"), sameAs("whether it has an error", d.Status.Task.Error != "", true), sameAs("the deploys", c.deploys(d), deploys)))
+		ended := *d.Status.Task
+		f.Platform.Kubectl(t, "patch", "bdeploy", d.Name, "-n", d.Namespace, "--subresource=status", "--type=merge", "-p", `{"status": {"task": null, "record": null}}`).Must(t)
+		harness.Eventually(t, func() error {
+			n.await(t, d, "DeployFailed")
+			return sameAs("the task, after status was lost", fmt.Sprint(d.Status.Task), fmt.Sprint(&ended))
+		})
 		redeploy(t)
 		c.awaitSettled(t, n, d, deploys)
 	})

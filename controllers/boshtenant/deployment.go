@@ -1,6 +1,7 @@
 package boshtenant
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -75,6 +76,10 @@ func (h deploymentHandler) run(ctx context.Context, p *pass, next func() reconci
 func (h deploymentHandler) begin(d *bosh.Deployment) *pass {
 	p := &pass{controller: h.controller, object: d, record: tasks.RecordOf(d)}
 	d.Status.DeploymentName = p.record.DeploymentName
+	// The pass that stored the record may not have lived to write status.
+	if p.record.Action != "" {
+		d.Status.Record, d.Status.Task = new(p.record), cmp.Or(p.record.Task, d.Status.Task)
+	}
 	return p
 }
 

@@ -92,6 +92,7 @@ func (p *pass) follow(ctx context.Context) reconciler.Outcome {
 		return outcome
 	}
 	log.FromContext(ctx).Info("A task has ended", "task", task.ID, "state", task.State)
+	p.record.Task = p.object.Status.Task
 	message := ""
 	if task.State != director.TaskDone {
 		message = fmt.Sprintf("task %d failed: %s", task.ID, progress.Failure.Message)

@@ -476,6 +476,35 @@ spec:
                     description: serial rises with each task's beginning and end.
                     format: int64
                     type: integer
+                  task:
+                    description: task is how it has ended.
+                    properties:
+                      action:
+                        description: action of the task.
+                        type: string
+                      error:
+                        description: error says why it failed.
+                        maxLength: 1024
+                        type: string
+                      id:
+                        description: id is what `bosh task` takes.
+                        format: int64
+                        type: integer
+                      stage:
+                        description: stage is the latest of a task that runs or has
+                          failed.
+                        maxLength: 1024
+                        type: string
+                      state:
+                        description: state is queued, processing, cancelling, done,
+                          error, cancelled or timeout.
+                        maxLength: 32
+                        type: string
+                    required:
+                    - action
+                    - id
+                    - state
+                    type: object
                   uses:
                     description: uses lists, as KIND/NAME, what the manifests since
                       the last one that was done refer to.

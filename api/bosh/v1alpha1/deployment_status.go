@@ -73,6 +73,10 @@ type Record struct {
 	// +optional
 	Error string `json:"error,omitempty"`
 
+	// task is how it has ended.
+	// +optional
+	Task *Task `json:"task,omitempty"`
+
 	// retries counts the earlier tasks with the same purpose.
 	// +optional
 	Retries int32 `json:"retries,omitempty"`

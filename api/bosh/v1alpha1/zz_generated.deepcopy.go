@@ -869,6 +869,11 @@ func (in *NetworkSpec) DeepCopy() *NetworkSpec {
 func (in *Record) DeepCopyInto(out *Record) {
 	*out = *in
 	in.At.DeepCopyInto(&out.At)
+	if in.Task != nil {
+		in, out := &in.Task, &out.Task
+		*out = new(Task)
+		**out = **in
+	}
 	if in.Uses != nil {
 		in, out := &in.Uses, &out.Uses
 		*out = make([]string, len(*in))
