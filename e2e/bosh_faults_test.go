@@ -181,7 +181,15 @@ func TestBOSHFaults(t *testing.T) {
 		c.RemoveClient(manifest.TeamName(n.namespace))
 		harness.Eventually(t, func() error { return sameAs("what the Director has", fmt.Sprint(c.Leftovers()), before) })
 		harness.Check(t, sameAs("the deploys", c.deploys(d), 0))
+		stop := c.Intercept(func(r *http.Request) standin.Fault {
+			if r.URL.Path == "/tasks" {
+				return standin.BadGateway
+			}
+			return standin.Pass
+		})
 		c.RemoveDeployment(onDirector(d))
+		n.await(t, d, "DirectorUnavailable")
+		stop()
 		deploys++
 		c.awaitSettled(t, n, d, deploys)
 		c.SetManifest(onDirector(d), "name: other")

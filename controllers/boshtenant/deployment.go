@@ -55,6 +55,8 @@ type pass struct {
 	record    bosh.Record
 	member    *directors.Member
 	namespace manifest.Namespace
+	// vanished is set once the Director has said that it lacks what was deployed.
+	vanished bool
 }
 
 // run sees the open task to its end, whatever the object says by now, and only then takes the next step.
@@ -102,7 +104,7 @@ func (h deploymentHandler) Reconcile(ctx context.Context, d *bosh.Deployment) re
 	}
 	goal := tasks.Deploy(d, p.namespace, built)
 	outcome := h.run(ctx, p, func() reconciler.Outcome { return p.deploy(ctx, goal, built.Text) })
-	if tasks.IsFor(p.record, goal) && p.record.Result == bosh.ResultDone {
+	if tasks.IsFor(p.record, goal) && p.record.Result == bosh.ResultDone && !p.vanished {
 		return stillReady(d, outcome)
 	}
 	if outcome.IsSilent() && isReady(d) {
@@ -145,6 +147,7 @@ func (p *pass) afterLastTask(ctx context.Context, goal tasks.Goal, text string) 
 	case p.record.Result != bosh.ResultDone:
 		return reconciler.Stalled("DeployFailed", "%s; change what it deploys, or give the annotation %s a new value", p.record.Error, bosh.AnnotationRedeploy), false
 	case !exists:
+		p.vanished = true
 		return reconciler.Proceed(), true
 	case !manifest.Same(saved, text):
 		// Deploying over it could undo an operator's repair in mid-incident.
