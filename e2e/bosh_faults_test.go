@@ -11,12 +11,14 @@ import (
 	"testing"
 	"time"
 
+	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	bosh "github.com/trellis-hub/trellis/api/bosh/v1alpha1"
 	"github.com/trellis-hub/trellis/api/common"
 	fleet "github.com/trellis-hub/trellis/api/fleet/v1alpha1"
 	"github.com/trellis-hub/trellis/e2e/harness"
+	"github.com/trellis-hub/trellis/internal/bosh/directors"
 	"github.com/trellis-hub/trellis/internal/bosh/manifest"
 	standin "github.com/trellis-hub/trellis/internal/sandbox/bosh"
 	"github.com/trellis-hub/trellis/internal/sandbox/demo"
@@ -210,6 +212,22 @@ func TestBOSHFaults(t *testing.T) {
 		n.await(t, d, "DirectorUnavailable")
 		c.SetUUID(c.Director.Annotations[bosh.AnnotationDirectorUUID])
 		c.awaitSettled(t, n, d, deploys)
+	})
+
+	harness.Step(t, "a team whose Secret is lost leaves nothing behind", func(t *testing.T) {
+		before, lost := fmt.Sprint(c.Leftovers()), newTenant(t, f, "lost")
+		doomed, team := lost.applyZooKeeper(t, demo.Director), harness.Named[bosh.Team](lost.namespace, "team")
+		lost.await(t, doomed, "Deployed")
+		f.Platform.Annotate(t, c.Director, common.AnnotationPaused, "true")
+		lost.await(t, team, "DirectorUnavailable")
+		key := directors.MemberKey(lost.namespace)
+		harness.Check(t, f.Platform.Delete(t.Context(), harness.Named[corev1.Secret](key.Namespace, key.Name)))
+		lost.kubectl(t, "", "delete", "--wait=false", "-f", boshTenantExample).Must(t)
+		lost.await(t, doomed, "TeamNotReady")
+		lost.awaitMessage(t, team, "DirectorUnavailable", "its deletion waits")
+		f.Platform.Annotate(t, c.Director, common.AnnotationPaused, "false")
+		harness.AwaitGone(t, lost, team)
+		harness.Check(t, sameAs("what the Director has", fmt.Sprint(c.Leftovers()), before))
 	})
 
 	harness.Step(t, "a Director that hangs holds up no other, and can be abandoned", func(t *testing.T) {

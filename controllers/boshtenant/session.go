@@ -45,7 +45,7 @@ func (c *controller) joined(ctx context.Context, namespace string) (*directors.M
 		return nil, nil, tenancy.Hide(ctx, err)
 	}
 	if member == nil {
-		return nil, nil, reconciler.Waiting(reasonNoTeam, "this namespace has no Team that has joined a Director")
+		return nil, nil, c.recordless(ctx, namespace)
 	}
 	d, err := directors.Find(ctx, c.Platform.Client, member.Director)
 	if err != nil {
@@ -55,6 +55,20 @@ func (c *controller) joined(ctx context.Context, namespace string) (*directors.M
 		return nil, nil, unavailable()
 	}
 	return member, d, reconciler.Proceed()
+}
+
+// recordless tells a namespace that has nothing on any Director from one whose record is lost, and yet to be made again.
+func (c *controller) recordless(ctx context.Context, namespace string) reconciler.Outcome {
+	teams := &bosh.TeamList{}
+	if err := c.Client.List(ctx, teams, client.InNamespace(namespace), client.UnsafeDisableDeepCopy); err != nil {
+		return tenancy.Hide(ctx, err)
+	}
+	for i := range teams.Items {
+		if team := &teams.Items[i]; hasJoined(team) {
+			return reconciler.Waiting(reasonTeamNotReady, "the Team %s has yet to join its Director again", team.Name)
+		}
+	}
+	return reconciler.Waiting(reasonNoTeam, "this namespace has no Team that has joined a Director")
 }
 
 // admitted is for new work. What was begun, and any deletion, goes on for a Team that is no longer admitted.
@@ -117,7 +131,7 @@ func stillReady(object reconciler.Object, outcome reconciler.Outcome) reconciler
 	return outcome
 }
 
-// unlessTeamless lets a deleted object go if its namespace has no record, and so nothing on any Director.
+// unlessTeamless lets a deleted object go if its namespace has nothing on any Director.
 func unlessTeamless(outcome reconciler.Outcome) reconciler.Outcome {
 	if outcome.Reason == reasonNoTeam {
 		return reconciler.Proceed()

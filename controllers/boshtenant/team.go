@@ -82,10 +82,11 @@ func (h teamHandler) deny(ctx context.Context, team *bosh.Team, member *director
 	}
 	slices.Sort(open)
 	denied := reconciler.Stalled("Denied", "no Director called %s admits this namespace; those that do are [%s]", team.Spec.Director, strings.Join(open, ", "))
-	if member != nil {
-		if d, _ := directors.Find(ctx, h.Platform.Client, member.Director); d != nil {
-			return denied.AndRetry(h.keepClient(ctx, team, member, d))
-		}
+	if member == nil {
+		// Without a record or a way to get one, nothing can be undone, so the namespace's objects may go.
+		team.Status.TeamName, team.Status.SecretSince = "", nil
+	} else if d, _ := directors.Find(ctx, h.Platform.Client, member.Director); d != nil {
+		return denied.AndRetry(h.keepClient(ctx, team, member, d))
 	}
 	return denied
 }
@@ -105,6 +106,8 @@ func (h teamHandler) checkOnlyTeam(ctx context.Context, team *bosh.Team, member 
 	}
 	return reconciler.Proceed()
 }
+
+func hasJoined(team *bosh.Team) bool { return team.Status.TeamName != "" }
 
 func owns(team *bosh.Team, member *directors.Member) bool {
 	return member.Team == team.Name && member.Director == team.Spec.Director

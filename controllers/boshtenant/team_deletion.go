@@ -36,6 +36,12 @@ func (h teamHandler) Finalize(ctx context.Context, team *bosh.Team) reconciler.O
 	if err != nil {
 		return tenancy.Hide(ctx, err)
 	}
+	if member == nil && hasJoined(team) {
+		// Its record is lost, and what it has on the Director is not.
+		if outcome := h.Reconcile(ctx, team); hasJoined(team) {
+			return held(team, outcome, []string{"what the team has on the Director"})
+		}
+	}
 	if member == nil || !owns(team, member) {
 		return reconciler.Proceed()
 	}
