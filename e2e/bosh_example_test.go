@@ -113,7 +113,7 @@ func TestBOSHExample(t *testing.T) {
 			t.Errorf("logging in as the team gives %v", err)
 		}
 		f.Platform.AwaitGone(t, stored)
-		f.Platform.Kubectl(t, "delete", "bosh", "--all", "-A", "--timeout", "2m").Must(t)
+		f.Platform.Kubectl(t, "delete", "bdir,bcomp", "--all", "--timeout", "2m").Must(t)
 		configs, err := hub.CloudConfigs(t.Context(), manifest.CompilationName)
 		harness.Check(t, errors.Join(err, sameAs("the compilation configs", len(configs), 0)))
 	})

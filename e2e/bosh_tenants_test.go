@@ -72,6 +72,7 @@ func TestBOSHTenants(t *testing.T) {
 			sameAs("a disk", c.deployed(ofA).Instances[0].PersistentDisk, 10240),
 			sameAs("the tenant's Secrets", a.kubectl(t, "", "get", "secrets", "-o", "name").Must(t).Stdout, ""),
 		))
+		harness.Contains(t, a.kubectl(t, "", "get", "bosh", "-o", "name").Must(t).Stdout, "deployment.bosh.trellis.dev/zookeeper")
 		harness.Contains(t, f.Platform.Kubectl(t, "get", "deployments,roles", "-n", "trellis-system", "-o", "name").Must(t).Stdout, "deployment.apps/", "role.rbac")
 	})
 
@@ -179,7 +180,7 @@ func TestBOSHTenants(t *testing.T) {
 		harness.Check(t, errors.Join(f.Platform.Delete(t.Context(), c.Director), f.Platform.Delete(t.Context(), c.Compilation)))
 		harness.Contains(t, f.Await(t, c.Director, "Ready", "True", "InUse").Message, "the Team of a,")
 		f.AwaitNotReady(t, c.Compilation, "InUse")
-		b.kubectl(t, "", "delete", "bteam,bnet,baz,bext,brel,bimg,brole,bdeploy", "--all", "--timeout", "2m").Must(t)
+		b.kubectl(t, "", "delete", "bosh", "--all", "--timeout", "2m").Must(t)
 		f.Platform.AwaitGone(t, c.Director)
 		harness.Check(t, sameAs("what is left", fmt.Sprint(c.Leftovers()), "[release zookeeper/0.9.0]"))
 	})

@@ -9,7 +9,7 @@ spec:
   group: bosh.trellis.dev
   names:
     categories:
-    - bosh
+    - trellis
     kind: Compilation
     listKind: CompilationList
     plural: compilations

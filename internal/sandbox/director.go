@@ -63,7 +63,7 @@ func registerDirector(ctx context.Context, opts Options, platform client.Client,
 		return r.Director.Status.CanCompile, err
 	})
 	if err != nil && ctx.Err() == nil {
-		_, _ = fmt.Fprintf(opts.Progress, "warning: the Director %s is not ready for deployments; see kubectl get bosh -o wide\n", demo.Director)
+		_, _ = fmt.Fprintf(opts.Progress, "warning: the Director %s is not ready for deployments; see kubectl get bdir,bcomp -o wide\n", demo.Director)
 	}
 	return ctx.Err()
 }

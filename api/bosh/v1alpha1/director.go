@@ -132,7 +132,7 @@ type DirectorStatus struct {
 //
 // +kubebuilder:object:root=true
 // +kubebuilder:subresource:status
-// +kubebuilder:resource:scope=Cluster,path=directors,shortName=bdir,categories=bosh
+// +kubebuilder:resource:scope=Cluster,path=directors,shortName=bdir,categories=trellis
 // +kubebuilder:validation:XValidation:rule="size(self.metadata.name) <= 63",message="a name has at most 63 characters"
 // +kubebuilder:printcolumn:name=Version,type=string,JSONPath=`.status.version`
 // +kubebuilder:printcolumn:name=Teams,type=integer,JSONPath=`.status.teams`
