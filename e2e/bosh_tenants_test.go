@@ -103,11 +103,13 @@ func TestBOSHTenants(t *testing.T) {
 		harness.Check(t, errors.Join(sameAs("the thief's deploys", c.deploys(thief), 0), sameAs("uploads", len(c.tasks("create release", nil)), 1), sameAs("configs", len(c.Configs()), 9)))
 	})
 
-	harness.Step(t, "a wrong checksum locks nobody out, and a second checksum is refused", func(t *testing.T) {
+	harness.Step(t, "a wrong checksum locks nobody out, half an upload is done again, and a second checksum is refused", func(t *testing.T) {
 		typo := a.release(t, "next", "1.1.0", "zookeeper-1.1.0.tgz", "f")
 		a.await(t, typo, "ChecksumMismatch")
+		c.FailNextUnpacking()
 		right := b.release(t, "next", "1.1.0", "zookeeper-1.1.0.tgz", "b")
 		b.await(t, right, "Uploaded")
+		harness.Check(t, sameAs("the uploads", fmt.Sprint(c.tasks("create release", nil)), "[done error error done]"))
 		rival := a.release(t, "rival", "1.1.0", "zookeeper-1.0.0.tgz", "a")
 		a.awaitMessage(t, rival, "ChecksumConflict", right.Spec.SHA1)
 		a.remove(t, typo, rival)

@@ -69,10 +69,20 @@ func (l *lane) noteFailure(ctx context.Context, u *bosh.Upload, task director.Ta
 		return err
 	}
 	reason := failureOf(u.Spec.Task)
+	var left *director.Archive
 	if progress.Failure.IsWrongContent() {
 		reason = uploads.ReasonChecksumMismatch
+	} else if reason == uploads.ReasonUploadFailed && l.kind == bosh.UploadRelease && progress.HasListedRelease() {
+		archives, err := l.hub.Archives(ctx, l.kind)
+		if err != nil {
+			return err
+		}
+		left = uploads.Find(&u.Spec, archives)
 	}
 	return l.edit(ctx, u, func() {
+		if left != nil {
+			uploads.AcceptPart(&u.Spec, *left)
+		}
 		uploads.Fail(&u.Spec, reason, fmt.Sprintf("task %d failed: %s", task.ID, progress.Failure.Message), time.Now())
 	})
 }

@@ -131,6 +131,10 @@ spec:
               name:
                 description: name inside the archive.
                 type: string
+              partial:
+                description: partial is true if what it has is from an upload of the
+                  hub's that failed midway.
+                type: boolean
               present:
                 description: present is true while the Director has it.
                 type: boolean

@@ -112,6 +112,10 @@ type UploadSpec struct {
 	// +optional
 	Present bool `json:"present,omitempty"`
 
+	// partial is true if what it has is from an upload of the hub's that failed midway.
+	// +optional
+	Partial bool `json:"partial,omitempty"`
+
 	// fingerprint is the Director's commit hash or image id, by which a replacement shows.
 	// +optional
 	Fingerprint string `json:"fingerprint,omitempty"`

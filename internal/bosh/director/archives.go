@@ -5,6 +5,7 @@ import (
 	"errors"
 	"net/http"
 	"net/url"
+	"slices"
 	"strings"
 
 	bosh "github.com/trellis-hub/trellis/api/bosh/v1alpha1"
@@ -31,6 +32,14 @@ func (t Task) Is(action bosh.TaskAction, kind bosh.UploadKind) bool {
 		verb = "delete "
 	}
 	return strings.HasPrefix(t.Description, verb+strings.ToLower(string(kind)))
+}
+
+// earlyStages are those of a release's upload before the Director lists it.
+var earlyStages = []string{"Downloading remote release", "Verifying remote release", "Extracting release", "Verifying manifest"}
+
+// HasListedRelease reports whether an upload has got so far that its release stays listed, even if it fails.
+func (p Progress) HasListedRelease() bool {
+	return p.Stage != "" && !slices.ContainsFunc(earlyStages, func(stage string) bool { return strings.HasPrefix(p.Stage, stage) })
 }
 
 // Archives lists all of a kind.

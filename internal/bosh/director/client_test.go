@@ -111,6 +111,14 @@ func TestAProxysNotFoundIsNotTheDirectors(t *testing.T) {
 	}
 }
 
+func TestAFailedDownloadHasListedNoRelease(t *testing.T) {
+	for stage, want := range map[string]bool{"": false, "Downloading remote release (1/1)": false, "Verifying manifest (1/1)": false, "Creating new packages (3/9)": true} {
+		if have := (Progress{Stage: stage}).HasListedRelease(); have != want {
+			t.Errorf("%q gives %t", stage, have)
+		}
+	}
+}
+
 func TestEventsMayBeCutAtBothEnds(t *testing.T) {
 	have := readEvents([]byte(`ge":"Cut"}
 {"stage":"Updating instance","index":2,"total":3,"state":"failed"}

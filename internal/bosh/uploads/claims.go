@@ -34,9 +34,9 @@ func Verdict(d *bosh.Director, u *bosh.UploadSpec, c bosh.UploadClaim, now time.
 	slug, task := u.Name+"/"+u.Version, u.Task
 	denied := CheckSource(c.URL, d.Spec.DownloadFrom)
 	switch {
-	case u.Present && u.SHA1 == c.SHA1 && task == nil && u.Verified:
+	case isWhole(u) && u.SHA1 == c.SHA1 && task == nil && u.Verified:
 		return reconciler.Done("Uploaded", "the Director has %s", slug)
-	case u.Present && u.SHA1 == c.SHA1 && task == nil:
+	case isWhole(u) && u.SHA1 == c.SHA1 && task == nil:
 		return reconciler.Done("Present", "the Director has %s from somebody else, so its checksum was not checked", slug)
 	case isHopeless(c):
 		return reconciler.Stalled(c.Failure.Reason, "%s; delete this object, and make it again with the right values", c.Failure.Message)

@@ -50,10 +50,10 @@ func Find(u *bosh.UploadSpec, archives []director.Archive) *director.Archive {
 func Observe(u *bosh.UploadSpec, found *director.Archive) {
 	switch {
 	case found == nil:
-		u.Present, u.UploadedByHub, u.Fingerprint = false, false, ""
+		u.Present, u.Partial, u.UploadedByHub, u.Fingerprint = false, false, false, ""
 	case !u.Present || found.Fingerprint != u.Fingerprint:
 		// Somebody else has put it there.
-		u.Present, u.UploadedByHub, u.Verified, u.Fingerprint = true, false, false, found.Fingerprint
+		u.Present, u.Partial, u.UploadedByHub, u.Verified, u.Fingerprint = true, false, false, false, found.Fingerprint
 	}
 	if !isSurplus(u) {
 		u.Undeleted = nil
@@ -71,6 +71,8 @@ func Observe(u *bosh.UploadSpec, found *director.Archive) {
 		u.SHA1 = u.Claims[i].SHA1
 	}
 }
+
+func isWhole(u *bosh.UploadSpec) bool { return u.Present && !u.Partial }
 
 func isHopeless(c bosh.UploadClaim) bool { return c.Failure != nil && c.Failure.RetryAt == nil }
 
@@ -98,7 +100,7 @@ func Next(u *bosh.UploadSpec, allowed []string, now time.Time) *bosh.UploadTask 
 	if isSurplus(u) && isDue(u.Undeleted, now) {
 		return &bosh.UploadTask{Action: bosh.ActionDelete}
 	}
-	if u.Present {
+	if isWhole(u) {
 		return nil
 	}
 	var best *bosh.UploadClaim
@@ -143,12 +145,23 @@ func Fail(u *bosh.UploadSpec, reason, message string, now time.Time) {
 
 // Accept notes that an upload has brought an archive.
 func Accept(u *bosh.UploadSpec, brought director.Archive, task *bosh.UploadTask) {
-	u.Present, u.Fingerprint, u.SHA1, u.Verified, u.UploadedByHub = true, brought.Fingerprint, task.SHA1, true, true
+	own(u, brought, task)
+	u.Partial = false
 	for i := range u.Claims {
 		if c := &u.Claims[i]; c.SHA1 == task.SHA1 && !isHopeless(*c) {
 			c.Failure = nil
 		}
 	}
+}
+
+// AcceptPart notes what a record's failed upload has left listed, so that it is uploaded again or deleted.
+func AcceptPart(u *bosh.UploadSpec, left director.Archive) {
+	own(u, left, u.Task)
+	u.Partial = true
+}
+
+func own(u *bosh.UploadSpec, archive director.Archive, task *bosh.UploadTask) {
+	u.Present, u.Fingerprint, u.SHA1, u.Verified, u.UploadedByHub = true, archive.Fingerprint, task.SHA1, true, true
 }
 
 // UntilRetry is the wait for a record's next task after a failure. It is long if there is none.

@@ -42,6 +42,14 @@ func (s *story) fail(reason string) {
 	Fail(&s.UploadSpec, reason, "it failed", s.now)
 }
 
+func (s *story) failMidway() {
+	s.Task = s.next()
+	s.listed = &director.Archive{Fingerprint: "ours"}
+	AcceptPart(&s.UploadSpec, *s.listed)
+	Fail(&s.UploadSpec, ReasonUploadFailed, "it failed", s.now)
+	s.now = s.now.Add(time.Minute)
+}
+
 // String is the next task, and then each claim's reason.
 func (s *story) String() string {
 	text := "nothing"
@@ -75,6 +83,9 @@ func TestWhatBecomesOfAnArchive(t *testing.T) {
 		{"a wrong checksum binds nobody", "Upload2, a ChecksumMismatch, b Pending", func(s *story) { s.claim("b", "2"); s.fail(ReasonChecksumMismatch) }},
 		{"a failed download waits", "nothing, a UploadFailed", func(s *story) { s.fail(ReasonUploadFailed) }},
 		{"and is tried again", "Upload1, a UploadFailed", func(s *story) { s.fail(ReasonUploadFailed); s.now = s.now.Add(time.Minute) }},
+		{"half an upload is none", "Upload1, a UploadFailed", (*story).failMidway},
+		{"until the next has mended it", "nothing, a Uploaded", func(s *story) { s.failMidway(); s.upload() }},
+		{"and it goes with its claim", "Delete", func(s *story) { s.failMidway(); s.leave("a") }},
 		{"another claim's URL serves both", "nothing, a Uploaded, b Uploaded", func(s *story) { s.claim("b", "1"); s.fail(ReasonUploadFailed); s.upload() }},
 		{"a source that is no longer allowed is not used", "nothing, a Denied", func(s *story) { s.Claims[0].URL = "https://example.com/" }},
 	} {

@@ -14,6 +14,7 @@ type faults struct {
 	holds          map[hold]int
 	dooms          []doom
 	failPostDeploy int
+	failUnpacking  int
 	interceptors   []*interceptor
 	tokenLifetime  time.Duration
 }
@@ -68,6 +69,9 @@ func (s *Server) TimeOutNextTask(descriptionPrefix string) {
 
 // FailNextPostDeploy makes the next deploy that saves its manifest end in error all the same.
 func (s *Server) FailNextPostDeploy() { s.change(func() { s.faults.failPostDeploy++ }) }
+
+// FailNextUnpacking makes the next release fail once it is listed, and before it has its jobs. Another upload mends it.
+func (s *Server) FailNextUnpacking() { s.change(func() { s.faults.failUnpacking++ }) }
 
 // ExpireTokens invalidates every token issued so far.
 func (s *Server) ExpireTokens() { s.change(func() { s.state.TokenKey = rand.Text() }) }

@@ -2,6 +2,7 @@ package bosh
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"net/http"
 	"slices"
@@ -132,15 +133,21 @@ func (r *run) uploadRelease() (string, error) {
 	}); err != nil {
 		return "", err
 	}
+	if r.server.faults.failUnpacking > 0 {
+		r.server.faults.failUnpacking--
+		a.Jobs = nil
+		return "", r.singleStep("Creating new jobs", func() error { return cmp.Or(r.state.addRelease(a), errors.New("the blobstore does not answer")) })
+	}
 	return fmt.Sprintf("Created release '%s'", a.key()), r.stage("Release has been created", step{a.key(), func() error { return r.state.addRelease(a) }})
 }
 
 func (s *state) addRelease(a Archive) error {
 	stored, exists := s.Releases[a.key()]
-	if !exists {
-		s.Releases[a.key()] = a
-	} else if stored.Commit != a.Commit {
+	if exists && stored.Commit != a.Commit {
 		return fail(codeReleaseCommit, "release '%s' has already been uploaded with commit_hash as '%s' and uncommitted_changes as 'false'", a.key(), stored.Commit)
+	}
+	if len(stored.Jobs) == 0 {
+		s.Releases[a.key()] = a
 	}
 	return nil
 }

@@ -43,6 +43,21 @@ func TestUploads(t *testing.T) {
 	f.wantTaskFailure(f.admin.UploadReleaseURL(releaseURL, "", false, false), 100002)
 }
 
+func TestAReleaseIsListedBeforeItIsWhole(t *testing.T) {
+	t.Parallel()
+	f := start(t, bosh.Options{})
+	f.Publish(releaseURL, release)
+	jobs := func() int {
+		return len(must(must(f.admin.FindRelease(director.NewReleaseSlug("zookeeper", "1.10"))).Jobs()))
+	}
+	f.FailNextUnpacking()
+	f.wantTaskFailure(f.admin.UploadReleaseURL(releaseURL, release.SHA1, false, false), 100)
+	equal(t, f.Releases(), []string{"zookeeper/1.10"})
+	equal(t, jobs(), 0)
+	noError(t, f.admin.UploadReleaseURL(releaseURL, release.SHA1, false, false))
+	equal(t, jobs(), len(release.Jobs))
+}
+
 func TestDeletingUploads(t *testing.T) {
 	t.Parallel()
 	f := ready(t)
