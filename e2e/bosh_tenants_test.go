@@ -12,6 +12,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	bosh "github.com/trellis-hub/trellis/api/bosh/v1alpha1"
 	"github.com/trellis-hub/trellis/e2e/harness"
@@ -116,6 +117,22 @@ func TestBOSHTenants(t *testing.T) {
 		harness.Contains(t, fmt.Sprint(c.Releases()), "zookeeper/1.1.0")
 		b.remove(t, right)
 		harness.Check(t, sameAs("the releases", fmt.Sprint(c.Releases()), "[zookeeper/1.0.0]"))
+	})
+
+	harness.Step(t, "a namespace cannot fill an archive's record", func(t *testing.T) {
+		var copies []client.Object
+		claim := func(n tenant, name, reason string) string {
+			r := n.release(t, name, "1.0.0", "zookeeper-1.0.0.tgz", "a")
+			copies = append(copies, r)
+			return n.await(t, r, reason)
+		}
+		for _, name := range []string{"second", "third", "fourth"} {
+			claim(a, name, "Uploaded")
+		}
+		harness.Contains(t, claim(a, "fifth", "Denied"), "zookeeper-1.0.0, second, third, fourth")
+		claim(b, "second", "Uploaded")
+		a.remove(t, copies[:4]...)
+		b.remove(t, copies[4])
 	})
 
 	harness.Step(t, "an archive with another name inside is taken off again, and an operator's is not", func(t *testing.T) {

@@ -1,6 +1,7 @@
 package boshtenant
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"time"
@@ -78,7 +79,7 @@ func (h archiveHandler[T]) claim(ctx context.Context, object T) reconciler.Outco
 	_, archive := h.archive(object)
 	claim, added := uploads.Claim(&record.Spec, bosh.UploadClaim{Namespace: object.GetNamespace(), Name: object.GetName(), URL: archive.URL, SHA1: archive.SHA1})
 	if added {
-		if err := uploads.CheckSource(archive.URL, d.Spec.DownloadFrom); err != nil {
+		if err := cmp.Or(uploads.CheckSource(archive.URL, d.Spec.DownloadFrom), uploads.CheckRoom(&record.Spec, object.GetNamespace())); err != nil {
 			return reconciler.Stalled("Denied", "%s", err)
 		}
 		if outcome := h.admitted(ctx, member); !outcome.IsDone() {

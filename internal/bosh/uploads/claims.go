@@ -2,13 +2,32 @@ package uploads
 
 import (
 	"errors"
+	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	bosh "github.com/trellis-hub/trellis/api/bosh/v1alpha1"
 	"github.com/trellis-hub/trellis/internal/bosh/directors"
 	"github.com/trellis-hub/trellis/internal/reconciler"
 )
+
+// maxClaims of one namespace keeps it from filling a record, which would stop the uploads of all.
+const maxClaims = 4
+
+// CheckRoom says whether a namespace's claims fit into a record.
+func CheckRoom(u *bosh.UploadSpec, namespace string) error {
+	var holders []string
+	for _, c := range u.Claims {
+		if c.Namespace == namespace {
+			holders = append(holders, c.Name)
+		}
+	}
+	if len(holders) > maxClaims {
+		return fmt.Errorf("a namespace can claim %s/%s at most %d times: use one of %s", u.Name, u.Version, maxClaims, strings.Join(holders[:maxClaims], ", "))
+	}
+	return nil
+}
 
 // Claim adds a claim, unless it is there, and returns it as it is recorded.
 func Claim(u *bosh.UploadSpec, wanted bosh.UploadClaim) (recorded bosh.UploadClaim, added bool) {
