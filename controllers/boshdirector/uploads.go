@@ -77,12 +77,12 @@ func (l *lane) pass(ctx context.Context) (time.Duration, error) {
 	if err := l.observe(ctx, archives, running); err != nil || running != nil {
 		return directors.PollInterval(l.director), err
 	}
-	wait := l.director.Spec.CheckInterval.Duration
+	now, wait := time.Now(), l.director.Spec.CheckInterval.Duration
+	if u, task := uploads.Pick(l.records, l.director.Spec.DownloadFrom, now); u != nil {
+		return directors.PollInterval(l.director), l.post(ctx, u, task, archives)
+	}
 	for _, u := range l.records {
-		if task := uploads.Next(&u.Spec, l.director.Spec.DownloadFrom, time.Now()); task != nil {
-			return directors.PollInterval(l.director), l.post(ctx, u, task, archives)
-		}
-		wait = min(wait, uploads.UntilRetry(&u.Spec, time.Now()))
+		wait = min(wait, uploads.UntilRetry(&u.Spec, now))
 	}
 	return wait, nil
 }

@@ -116,6 +116,23 @@ func Next(u *bosh.UploadSpec, allowed []string, now time.Time) *bosh.UploadTask 
 	return &bosh.UploadTask{Action: bosh.ActionUpload, URL: best.URL, SHA1: best.SHA1}
 }
 
+// Pick returns the record whose task is next, or nil. Tasks that have failed least go first, so that dead URLs hold up no new claim.
+func Pick(records []*bosh.Upload, allowed []string, now time.Time) (picked *bosh.Upload, next *bosh.UploadTask) {
+	for _, u := range records {
+		if task := Next(&u.Spec, allowed, now); task != nil && (picked == nil || tries(&u.Spec, task) < tries(&picked.Spec, next)) {
+			picked, next = u, task
+		}
+	}
+	return picked, next
+}
+
+func tries(u *bosh.UploadSpec, task *bosh.UploadTask) int32 {
+	if i := slices.IndexFunc(u.Claims, func(c bosh.UploadClaim) bool { return c.URL == task.URL && c.SHA1 == task.SHA1 }); i >= 0 {
+		return failures(u.Claims[i].Failure)
+	}
+	return failures(u.Undeleted)
+}
+
 func failures(f *bosh.UploadFailure) int32 {
 	if f == nil {
 		return 0

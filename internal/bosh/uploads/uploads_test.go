@@ -97,6 +97,20 @@ func TestWhatBecomesOfAnArchive(t *testing.T) {
 	}
 }
 
+func TestADeadURLHoldsUpNoNewClaim(t *testing.T) {
+	dead, fresh := &story{now: time.Unix(1, 0)}, &story{}
+	dead.claim("a", "1")
+	dead.fail(ReasonUploadFailed)
+	fresh.claim("b", "2")
+	records, later := []*bosh.Upload{{Spec: dead.UploadSpec}, {Spec: fresh.UploadSpec}}, dead.now.Add(time.Minute)
+	if picked, task := Pick(records, []string{source}, later); picked != records[1] || task.SHA1 != "2" {
+		t.Errorf("of both, it picks %+v", task)
+	}
+	if picked, task := Pick(records[:1], []string{source}, later); picked != records[0] || task.SHA1 != "1" {
+		t.Errorf("without the new one, it picks %+v", task)
+	}
+}
+
 func TestRecognizeTakesOnlyTheHubsOwnLaterTask(t *testing.T) {
 	u := &bosh.UploadSpec{Kind: bosh.UploadRelease, Task: &bosh.UploadTask{Action: bosh.ActionUpload, AfterID: 5}}
 	others := []director.Task{
