@@ -75,7 +75,19 @@ func (c *Client) stemcells(ctx context.Context) ([]Archive, error) {
 	for _, stemcell := range stemcells {
 		archives = append(archives, Archive{stemcell.Name, stemcell.Version, stemcell.CID, len(stemcell.Deployments) > 0})
 	}
-	return archives, err
+	return mergeCopies(archives), err
+}
+
+// mergeCopies makes one of a stemcell that is listed for each of several CPIs, in no fixed order.
+func mergeCopies(listed []Archive) (merged []Archive) {
+	for _, a := range listed {
+		if i := slices.IndexFunc(merged, func(m Archive) bool { return m.Name == a.Name && m.Version == a.Version }); i >= 0 {
+			merged[i].Fingerprint, merged[i].InUse = min(merged[i].Fingerprint, a.Fingerprint), merged[i].InUse || a.InUse
+		} else {
+			merged = append(merged, a)
+		}
+	}
+	return merged
 }
 
 type download struct {

@@ -3,6 +3,7 @@ package director
 import (
 	"errors"
 	"net/http"
+	"slices"
 	"sync/atomic"
 	"testing"
 	"time"
@@ -115,6 +116,15 @@ func TestAFailedDownloadHasListedNoRelease(t *testing.T) {
 	for stage, want := range map[string]bool{"": false, "Downloading remote release (1/1)": false, "Verifying manifest (1/1)": false, "Creating new packages (3/9)": true} {
 		if have := (Progress{Stage: stage}).HasListedRelease(); have != want {
 			t.Errorf("%q gives %t", stage, have)
+		}
+	}
+}
+
+func TestAStemcellOfTwoCPIsIsOne(t *testing.T) {
+	idle, used, other := Archive{"jammy", "1", "a", false}, Archive{"jammy", "1", "b", true}, Archive{"jammy", "2", "c", false}
+	for _, listed := range [][]Archive{{idle, other, used}, {used, idle, other}} {
+		if have := mergeCopies(listed); !slices.Equal(have, []Archive{{"jammy", "1", "a", true}, other}) {
+			t.Errorf("%v gives %v", listed, have)
 		}
 	}
 }
