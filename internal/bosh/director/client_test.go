@@ -129,6 +129,12 @@ func TestAStemcellOfTwoCPIsIsOne(t *testing.T) {
 	}
 }
 
+func TestAFailureIsOneLine(t *testing.T) {
+	if have := readEvents([]byte(`{"error":{"code":100,"message":"Errors are:\n  - no variable\n"}}`)).Failure.Message; have != "Errors are: - no variable" {
+		t.Errorf("it reads %q", have)
+	}
+}
+
 func TestEventsMayBeCutAtBothEnds(t *testing.T) {
 	have := readEvents([]byte(`ge":"Cut"}
 {"stage":"Updating instance","index":2,"total":3,"state":"failed"}

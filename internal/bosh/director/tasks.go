@@ -149,7 +149,8 @@ func readEvents(lines []byte) (progress Progress) {
 		switch err := json.Unmarshal(line, &event); {
 		case err != nil: // The first and the last line may be cut.
 		case event.Error != nil:
-			progress.Failure = *event.Error
+			// kubectl shows only a message's first line, and the Director puts the cause on later ones.
+			progress.Failure = Failure{event.Error.Code, strings.Join(strings.Fields(event.Error.Message), " ")}
 		case event.Stage != "" && event.Total > 0:
 			progress.Stage = fmt.Sprintf("%s (%d/%d)", event.Stage, event.Index, event.Total)
 		case event.Stage != "":
