@@ -108,7 +108,8 @@ func (c *vmCloud) awaitSettled(t *testing.T, n tenant, d *bosh.Deployment, deplo
 	t.Helper()
 	harness.Eventually(t, func() error {
 		if have := c.tasks("create deployment", d); len(have) < deploys || have[len(have)-1] != "done" {
-			return fmt.Errorf("the deploys are %v, and should be %d; %v %+v", have, deploys, harness.Refresh(t, n, d), d.Status.Conditions)
+			err := harness.Refresh(t, n, d)
+			return errors.Join(err, fmt.Errorf("the deploys are %v, and should be %d; %+v", have, deploys, d.Status.Conditions))
 		}
 		return nil
 	})

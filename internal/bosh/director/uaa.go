@@ -36,7 +36,7 @@ func (c *Client) KeepTeamClient(ctx context.Context, team, secret string) error 
 	case errors.Is(err, ErrNotFound):
 		wanted.Secret = secret
 		_, err = c.call(ctx, c.uaa, withJSON(http.MethodPost, "/oauth/clients", wanted))
-	case err == nil && !(slices.Equal(found.Authorities, wanted.Authorities) && slices.Equal(found.GrantTypes, wanted.GrantTypes)):
+	case err == nil && (!slices.Equal(found.Authorities, wanted.Authorities) || !slices.Equal(found.GrantTypes, wanted.GrantTypes)):
 		_, err = c.call(ctx, c.uaa, withJSON(http.MethodPut, path, wanted))
 	}
 	if err != nil {

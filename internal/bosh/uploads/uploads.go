@@ -55,11 +55,12 @@ func Observe(u *bosh.UploadSpec, found *director.Archive) {
 		// Somebody else has put it there.
 		u.Present, u.Partial, u.UploadedByHub, u.Verified, u.Fingerprint = true, false, false, false, found.Fingerprint
 	}
-	if !isSurplus(u) {
+	switch {
+	case !isSurplus(u):
 		u.Undeleted = nil
-	} else if found.InUse {
+	case found.InUse:
 		u.Undeleted = &bosh.UploadFailure{Reason: ReasonInUse, Message: "a deployment still uses it"}
-	} else if u.Undeleted != nil && u.Undeleted.Reason == ReasonInUse {
+	case u.Undeleted != nil && u.Undeleted.Reason == ReasonInUse:
 		u.Undeleted = nil
 	}
 	// A checksum that has brought nothing binds nobody, or one tenant's typo would lock out the rest.
