@@ -79,7 +79,9 @@ func compileOne(patch install.Patch) (steps []*step, _ error) {
 		if patch.Target == nil {
 			return nil, errors.New("a JSON patch needs a target")
 		}
-		return []*step{{target: target, ops: patch.Patch}}, nil
+		// kustomize takes whatever starts with a bracket for JSON.
+		ops, err := yaml.YAMLToJSON([]byte(patch.Patch))
+		return []*step{{target: target, ops: string(ops)}}, err
 	}
 	merges, err := resources.SliceFromBytes([]byte(patch.Patch))
 	if err != nil || len(merges) == 0 {

@@ -64,7 +64,7 @@ func TestRecordsAreHelms(t *testing.T) {
 		}
 
 		must(t, helm.Create("helm-"+name, want))
-		read, err = f.readRecord(t.Context(), Record{secret: "helm-" + name})
+		read, err = f.readRecord(t.Context(), Record{namespace: f.slot.Release.Namespace, secret: "helm-" + name})
 		must(t, err)
 		if diff := cmp.Diff(asJSON(t, want), asJSON(t, read)); diff != "" {
 			t.Errorf("%s, written by Helm: %s", name, diff)
