@@ -25,7 +25,7 @@ func TestHoldFromThePlatform(t *testing.T) {
 	next := a.chart("1.1.0", nil)
 	harness.Contains(t, a.planned(1, a.planArgs(next)...).Stdout, "chasing 502s")
 	a.submit(next).Must(t)
-	harness.Contains(t, a.AwaitNotReady(t, a.registration(), "Held").Message, "shoot-1")
+	harness.Contains(t, a.AwaitNotReady(t, a.registration(), "NoHealthySuccess").Message, "held")
 	a.wantExceptions("Hold shoot-1", "Drift shoot-1")
 	harness.Contains(t, a.MustTrellis(t, "why", "shoot-1").Stdout, "chasing 502s")
 	a.awaitMessage(a.shoot, "debug")
@@ -62,12 +62,12 @@ func TestHoldFromTheShoot(t *testing.T) {
 
 	// The event says how to hold, in a command that works as it stands.
 	told, command, _ := strings.Cut(a.awaitShootEvent("DriftRepaired"), "first run: kubectl ")
-	harness.Contains(t, told, "ConfigMap held-inside/held-inside", "data.message", "kubectl-patch")
+	harness.Contains(t, told, "ConfigMap held-inside/held-inside", "/data/message", "kubectl-patch")
 	a.shoot.Kubectl(t, strings.Fields(command)...).Must(t)
 	a.editByHand("debug")
 	a.kubectl("scale", "deployment/app", "--replicas=5")
 	a.awaitDrifted("Held")
-	harness.Contains(t, a.MustTrellis(t, "why", "shoot-1").Stdout, "ConfigMap held-inside/held-inside", "kubectl-annotate")
+	harness.Contains(t, a.MustTrellis(t, "why", "shoot-1").Stdout, "by an annotation on ConfigMap held-inside/held-inside")
 	harness.Contains(t, a.MustTrellis(t, "unhold", "shoot-1", a.name).Stderr, "is still held")
 	a.awaitMessage(a.shoot, "debug")
 
@@ -82,7 +82,7 @@ func TestRepairThatOnlyReports(t *testing.T) {
 	a.patchDeployment("{repair: Report}")
 	a.awaitRollout()
 	a.editByHand("debug")
-	harness.Contains(t, a.awaitDrifted("ReportOnly"), "data.message", "kubectl-patch")
+	harness.Contains(t, a.awaitDrifted("ReportOnly"), "/data/message", "kubectl-patch")
 	harness.Contains(t, a.awaitShootEvent("DriftDetected"), "only reports")
 	a.wantExceptions("Drift shoot-1")
 	a.awaitMessage(a.shoot, "debug")

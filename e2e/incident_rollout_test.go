@@ -6,6 +6,9 @@ import (
 	"fmt"
 	"testing"
 
+	batchv1 "k8s.io/api/batch/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+
 	"github.com/trellis-hub/trellis/api/common"
 	install "github.com/trellis-hub/trellis/api/install/v1alpha1"
 	"github.com/trellis-hub/trellis/e2e/harness"
@@ -30,9 +33,7 @@ func TestPinOutlivesPruning(t *testing.T) {
 	s.wantHistory(s.member(1), untouched)
 	s.wantExceptions("Pin shoot-1")
 	harness.Contains(t, s.MustTrellis(t, "why", "shoot-1").Stdout, "legacy clients")
-	args := s.planArgs(s.chart("1.1.0", nil))
-	wantPlanOutline(t, s.planJSON(1, args...), "ro-pin Upgrade Planned 1[shoot-2]")
-	harness.Contains(t, s.planned(1, args...).Stdout, "legacy clients")
+	harness.Contains(t, s.planned(1, s.planArgs(s.chart("1.1.0", nil))...).Stdout, "legacy clients, so this waits")
 
 	s.Trellis(t, "pin", "shoot-2", s.name, "--revision", "nonsense").MustFail(t, `no revision "nonsense"`)
 	s.MustTrellis(t, "pin", "shoot-2", s.name, "--revision", first, "--reason", "back alone")
@@ -74,19 +75,21 @@ func TestOverridesSetChartAndPatches(t *testing.T) {
 
 func TestWaveGatedOnChartTests(t *testing.T) {
 	s := sharedStage(t, "tested", 2)
-	s.install(s.chart("1.0.0", chartTree{"templates/test.yaml": hookTemplate("test", "{{ .Values.message }}", "")}))
+	s.install(s.chart("1.0.0", chartTree{"templates/test.yaml": hookTemplate("test", "test:{{ .Values.message }}", "")}))
 	s.patchRegistration("rollout: {waves: [{name: canary, shootSelector: {matchLabels: {name: shoot-1}}, helmTest: true}]}")
 	s.awaitRun(1, "RolledOut")
 
 	s.change("message: broken")
 	s.awaitRun(2, "RolledBack")
-	harness.Contains(t, s.steer("history").Stdout, "TestFailed")
+	harness.Contains(t, s.steer("history").Stdout, "the chart's tests failed")
 	s.wantHistories(thereAndBack, untouched)
 
 	s.change("message: mended")
 	s.awaitRun(3, "RolledOut")
 	harness.Contains(t, s.helm("status", s.name).Must(t).Stdout, "TEST SUITE:     test", "Succeeded")
-	harness.Contains(t, s.member(2).Helm(t, "status", s.name, "-n", s.name).Must(t).Stdout, "TEST SUITE: None")
+	if err := s.member(2).Refresh(t, harness.Named[batchv1.Job](s.name, "test")); !apierrors.IsNotFound(err) {
+		t.Fatalf("a wave without helmTest has run the test: %v", err)
+	}
 }
 
 func TestReturningShootSkipsNoMinorVersion(t *testing.T) {

@@ -1,8 +1,9 @@
 package release
 
 import (
+	"cmp"
 	"context"
-	"errors"
+	"fmt"
 	"strconv"
 
 	"helm.sh/helm/v4/pkg/action"
@@ -20,11 +21,12 @@ func (s *Shoot) Test(ctx context.Context, slot Slot, history History) error {
 	test := action.NewReleaseTesting(o.configuration())
 	test.Namespace, test.Timeout = o.release.Namespace, o.hookTimeout()
 	_, cleanUp, err := test.Run(o.release.Name)
-	if err = errors.Join(err, cleanUp()); err != nil {
+	// The clean-up repeats a test's error.
+	if err = cmp.Or(err, cleanUp()); err != nil {
 		if explained := o.explain(err, TestFailed); CauseOf(explained) == Interrupted {
 			return explained
 		}
-		return &Error{Cause: TestFailed, Err: err, wrote: true}
+		return &Error{Cause: TestFailed, Err: fmt.Errorf("the chart's tests failed: %w", err), wrote: true}
 	}
 	last := o.history.Last()
 	release := o.records.loaded[last.Version]
