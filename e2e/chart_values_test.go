@@ -27,7 +27,6 @@ func TestChartsRefuseBadValues(t *testing.T) {
 		{"a misspelt part", hub, "enable={cluster-profile}", "cluster-profiles"},
 		{"a gateway that nobody could find", hub, "gateway.enabled=true", "needs gateway.url"},
 		{"a gateway without TLS", hub, "gateway.enabled=true,gateway.url=http://gateway.test", "/gateway/url"},
-		{"a standby behind the gateway's Service", hub, "gateway.enabled=true,gateway.url=https://gateway.test,replicas=2", "needs replicas=1"},
 		{"an identity that two Pods would share", hub, "extraArgs={--identity=hub}", "both would lead"},
 		{"a part without its rights", hub, "extraArgs={--enable=cluster-profiles}", "bring the rights"},
 		{"one port for two listeners", hub, "ports.health=8080", "must differ"},

@@ -66,8 +66,9 @@ func TestHubProcess(t *testing.T) {
 		f.Trellis(t, "hub", "--health-addr", "0", "--metrics-addr", taken).MustFail(t, taken, "address already in use")
 	})
 
-	standby := f.NewHub(t, "standby")
-	harness.Step(t, "of two hubs only the leader touches shoots", func(t *testing.T) {
+	// Under this name it does not get the shoot.
+	standby := f.NewHub(t, "standby-5")
+	harness.Step(t, "of two hubs only the shoot's owner touches it", func(t *testing.T) {
 		standby.Start(t)
 		installExampleOn(t, f, "web", "one", "--set", "message=two hubs")
 		grantAccess(t, f, viewRequest("two-hubs", "one")).awaitWorks(t)
@@ -76,7 +77,7 @@ func TestHubProcess(t *testing.T) {
 		}
 		shootHost := fmt.Sprintf("host=%q", strings.TrimPrefix(f.Shoots[0].Config().Host, "https://"))
 		if f.Hub.Metric(t, "rest_client_requests_total", shootHost) == 0 || standby.Metric(t, "rest_client_requests_total", shootHost) != 0 {
-			t.Error("want requests to the shoot from the leader, and from it alone")
+			t.Error("want requests to the shoot from its owner, and from it alone")
 		}
 		standby.AwaitMetric(t, 0, "trellis_connected_shoots")
 	})

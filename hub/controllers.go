@@ -111,7 +111,7 @@ func (m *managers) addControllers(ctx context.Context, config Config) error {
 		installation.Setup(m.shoot, installation.Options{Registry: m.registry, Inputs: resolver, Charts: charts, Courier: courier, Workers: workers["installer"]}),
 		extension.Setup(m.shoot, extension.Options{Registry: m.registry, Courier: courier, Workers: workers["extension"]}),
 		backup.Setup(m.shoot, backup.Options{Registry: m.registry, Courier: courier, BucketWorkers: workers["backupbucket"], EntryWorkers: workers["backupentry"]}),
-		plan.Setup(m.shoot, plan.Options{Registry: m.registry, Inputs: resolver, Charts: charts, Referenced: references, Workers: workers["plan"]}),
+		plan.Setup(m.shoot, plan.Options{Registry: m.registry, Peers: m.peers, Inputs: resolver, Charts: charts, Referenced: references, Workers: workers["plan"]}),
 		binding.Setup(m.shoot, binding.Options{Registry: m.registry, HasClusterAPI: config.enabled(featureClusterAPI), Workers: workers["binding"]}),
 
 		shootclass.Setup(m.fleet, shootclass.Options{HasGateway: config.hasGateway(), HasClusterAPI: config.enabled(featureClusterAPI)}),

@@ -24,7 +24,7 @@ func (m *managers) addGateway(ctx context.Context, config Config) (shoot.Source,
 	platform := m.shoot.GetLocalManager()
 	g, err := gateway.New(ctx, gateway.Options{
 		Addr: config.GatewayAddr, URL: config.GatewayURL, SpokeChart: config.SpokeChart, SpokeImage: config.SpokeImage,
-		Platform: platform, Ownership: m.leader, Logger: config.Logger.WithName("gateway"), Now: time.Now,
+		Platform: platform, Ownership: m.owner, Peers: m.peers, Logger: config.Logger.WithName("gateway"), Now: time.Now,
 	})
 	if err != nil {
 		return nil, err

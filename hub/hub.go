@@ -56,9 +56,12 @@ type Config struct {
 
 	// DisableLeaderElection is safe only if no other hub runs against the platform.
 	DisableLeaderElection bool
-	// Identity names this replica in the Lease, and is unique by default. A process that
-	// restarts under the same identity leads again at once; two that run must never share one.
+	// Identity names this replica in the Leases, and is unique by default. A process that
+	// restarts under the same identity is back at work at once; two that run must never share one.
 	Identity string
+	// PeerAddr is the IP address and port at which other replicas reach this one, to pass on
+	// spokes, their shoots' users and plans. Empty or "0" is off, which is enough for one replica.
+	PeerAddr string
 
 	// Logger gets the hub's log. The zero value discards it.
 	Logger logr.Logger
@@ -113,8 +116,6 @@ func run(ctx context.Context, config Config) error {
 	group.Go(func() error { return m.shoot.Start(shootCtx) })
 	group.Go(func() error {
 		defer stopShootManager()
-		// A lost Lease ends Start at once. The shoots must be let go before another replica takes them.
-		defer m.leader.Set(false)
 		return m.fleet.Start(ctx)
 	})
 	return group.Wait()

@@ -4,9 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"net/http"
-	"os"
 	"sync/atomic"
 	"time"
 
@@ -14,9 +12,7 @@ import (
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
-	"k8s.io/apimachinery/pkg/util/uuid"
 	"k8s.io/client-go/rest"
-	"k8s.io/client-go/tools/leaderelection/resourcelock"
 	"sigs.k8s.io/controller-runtime/pkg/cache"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/healthz"
@@ -24,15 +20,11 @@ import (
 	metricsserver "sigs.k8s.io/controller-runtime/pkg/metrics/server"
 	mcmanager "sigs.k8s.io/multicluster-runtime/pkg/manager"
 
-	"github.com/trellis-hub/trellis/api/common"
 	"github.com/trellis-hub/trellis/internal/index"
-	"github.com/trellis-hub/trellis/internal/ownership"
 	"github.com/trellis-hub/trellis/internal/registry"
 )
 
 const (
-	leaseName      = "trellis-hub"
-	renewDeadline  = 10 * time.Second
 	requestTimeout = 30 * time.Second
 	off            = "0"
 )
@@ -42,16 +34,18 @@ const (
 type managers struct {
 	shoot, fleet mcmanager.Manager
 	registry     *registry.Registry
-	leader       *ownership.Leader
+	*replica
 }
 
 func newManagers(ctx context.Context, config Config, kinds *runtime.Scheme) (*managers, error) {
-	m := &managers{leader: &ownership.Leader{}}
-	m.registry = registry.New(kinds, m.leader, config.Logger.WithName("registry"))
+	self, err := newReplica(&config)
+	if err != nil {
+		return nil, err
+	}
+	m := &managers{replica: self, registry: registry.New(kinds, self.owner, config.Logger.WithName("registry"))}
 
 	options := baseOptions(config, kinds, "shoot")
 	options.HealthProbeBindAddress, options.Metrics.BindAddress = cmp.Or(config.HealthAddr, off), cmp.Or(config.MetricsAddr, off)
-	var err error
 	if m.shoot, err = mcmanager.New(config.Platform, m.registry, options); err != nil {
 		return nil, err
 	}
@@ -64,17 +58,16 @@ func newManagers(ctx context.Context, config Config, kinds *runtime.Scheme) (*ma
 
 	options = baseOptions(config, kinds, "fleet")
 	options.NewCache = func(*rest.Config, cache.Options) (cache.Cache, error) { return borrowedCache{platform.GetCache()}, nil }
-	if err := setElection(&options, config); err != nil {
-		return nil, err
+	if m.election != nil {
+		m.election.configure(&options)
 	}
 	if m.fleet, err = mcmanager.New(config.Platform, nil, options); err != nil {
 		return nil, err
 	}
-	return m, errors.Join(
-		m.fleet.GetLocalManager().Add(manager.RunnableFunc(m.lead)),
-		addProbes(platform, config.OnReady),
-		m.addControllers(ctx, config),
-	)
+	if err := m.join(ctx, platform, config.PeerAddr); err != nil {
+		return nil, err
+	}
+	return m, errors.Join(addProbes(platform, config.OnReady), m.addControllers(ctx, config))
 }
 
 func baseOptions(config Config, kinds *runtime.Scheme, name string) manager.Options {
@@ -104,35 +97,6 @@ type borrowedCache struct{ cache.Cache }
 
 func (borrowedCache) Start(ctx context.Context) error {
 	<-ctx.Done()
-	return nil
-}
-
-func setElection(options *manager.Options, config Config) error {
-	if config.DisableLeaderElection {
-		return nil
-	}
-	identity := config.Identity
-	if identity == "" {
-		host, err := os.Hostname()
-		if err != nil {
-			return err
-		}
-		identity = fmt.Sprintf("%s_%s", host, uuid.NewUUID())
-	}
-	lock, err := resourcelock.NewFromKubeconfig(resourcelock.LeasesResourceLock, common.HubNamespace, leaseName,
-		resourcelock.ResourceLockConfig{Identity: identity}, rest.CopyConfig(config.Platform), renewDeadline)
-	options.LeaderElection, options.LeaderElectionID, options.LeaderElectionResourceLockInterface = true, leaseName, lock
-	options.RenewDeadline = new(renewDeadline)
-	// Safe, because lead has closed every shoot's transport by then.
-	options.LeaderElectionReleaseOnCancel = true
-	return err
-}
-
-// lead owns the shoots for as long as this replica leads.
-func (m *managers) lead(ctx context.Context) error {
-	m.leader.Set(true)
-	<-ctx.Done()
-	m.leader.Set(false)
 	return nil
 }
 

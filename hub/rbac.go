@@ -5,10 +5,6 @@ package hub
 // A request for a Namespace counts as made in it, so a Role is enough. The chart's release has created it.
 // +kubebuilder:rbac:roleName=platform,groups="",namespace=trellis-system,resources=namespaces,resourceNames=trellis-system,verbs=get
 
-// The election. Kubernetes cannot narrow a plain create by name.
-// +kubebuilder:rbac:roleName=platform,groups=coordination.k8s.io,namespace=trellis-system,resources=leases,verbs=create
-// +kubebuilder:rbac:roleName=platform,groups=coordination.k8s.io,namespace=trellis-system,resources=leases,resourceNames=trellis-hub,verbs=get;update
-
 // Each tenant is a namespace, and reading kube-system is the probe.
 // +kubebuilder:rbac:roleName=onboarding,groups="",resources=namespaces,verbs=list;watch
 // +kubebuilder:rbac:roleName=onboarding,groups="",resources=namespaces,resourceNames=kube-system,verbs=get

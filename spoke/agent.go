@@ -24,6 +24,9 @@ var (
 // A tunnel that ends sooner counts as a failure, so that two spokes with one key do not displace each other at full speed.
 const steadyTunnel = 10 * time.Second
 
+// handoverFailures keeps the wait at two seconds while the hub's replicas pass the shoot on.
+const handoverFailures = 3
+
 // fatal is an error that no further attempt can mend.
 type fatal struct{ error }
 
@@ -54,6 +57,9 @@ func (a *agent) run(ctx context.Context) error {
 		}
 		if lasted > steadyTunnel {
 			failures = 0
+		}
+		if refusal, refused := errors.AsType[*tunnel.Refusal](err); refused && refusal.Reason == tunnel.ReasonHandover {
+			failures = min(failures, handoverFailures)
 		}
 		wait := reconnectPace.Wait(failures)
 		a.logger.Error(err, "Not connected", "retryIn", wait.Round(time.Millisecond).String())

@@ -104,7 +104,7 @@ func (w *world) startGateway() {
 	ctx, cancel := context.WithCancel(w.Context())
 	platform, err := cluster.New(servers.Platform.Config(), func(o *cluster.Options) { o.Scheme = scheme.New() })
 	check(w.T, err)
-	leader := &ownership.Leader{}
+	leader := &ownership.Sole{}
 	leader.Set(true)
 	g, err := gateway.New(ctx, gateway.Options{Addr: w.address, URL: "https://" + w.address, Platform: platform, Ownership: leader, Logger: logr.Discard(), Now: w.now})
 	check(w.T, err)

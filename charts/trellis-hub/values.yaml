@@ -9,8 +9,8 @@ image:
 # Such as [{name: my-registry}].
 imagePullSecrets: []
 
-# One leads, and the others stand by. The gateway needs 1.
-replicas: 1
+# They share the shoots. One of them also decides for the whole fleet.
+replicas: 2
 
 # Optional parts, each with its rights: crossplane, cluster-api, bosh, cluster-profiles, cluster-profile-publishing.
 enable: []
@@ -44,6 +44,8 @@ gateway:
 ports:
   health: 8081
   metrics: 8080
+  # Where the replicas reach each other.
+  peer: 8444
   gateway: 8443
 
 # Needs the Prometheus operator's CRDs.
@@ -90,7 +92,11 @@ podAnnotations: {}
 nodeSelector: {}
 tolerations: []
 affinity: {}
-topologySpreadConstraints: []
+topologySpreadConstraints:
+  - maxSkew: 1
+    topologyKey: kubernetes.io/hostname
+    whenUnsatisfiable: ScheduleAnyway
+    labelSelector: {matchLabels: {app.kubernetes.io/name: trellis-hub}}
 priorityClassName: ""
 
 extraArgs: []

@@ -22,6 +22,7 @@ type slot struct {
 	uid     types.UID
 	release install.Release
 	wake    func()
+	keep    func() bool
 
 	generation int64
 	deployedAt time.Time
@@ -52,6 +53,8 @@ func (p *pass) openSlot(ctx context.Context, shoot *view) reconciler.Outcome {
 		s = &slot{writer: account, view: shoot, uid: installation.UID, release: installation.Spec.Release, wake: func() { h.Wake(key) }}
 		s.watcher.Follow(s.release, nil, s.wake)
 		h.slots[key] = s
+		// No pass drops the slot of a shoot that has gone to another replica.
+		s.keep = context.AfterFunc(account.lifetime, func() { h.drop(key, s) })
 	}
 	if s.generation != installation.Generation {
 		// A new hook timeout is no new goal, and yet it may be the cure.
@@ -68,6 +71,16 @@ func (h *handler) Forget(installation types.NamespacedName) {
 	delete(h.slots, installation)
 }
 
+// drop leaves the slot as it is, since a pass may be using it.
+func (h *handler) drop(installation types.NamespacedName, s *slot) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	if h.slots[installation] == s {
+		s.watcher.Unfollow(s.release)
+		delete(h.slots, installation)
+	}
+}
+
 // isActing reports whether a Helm action is under way for an installation.
 func (h *handler) isActing(installation types.NamespacedName) bool {
 	h.mu.Lock()
@@ -80,6 +93,7 @@ func (s *slot) close() {
 	if s == nil {
 		return
 	}
+	s.keep()
 	s.watcher.Unfollow(s.release)
 	if s.action != nil {
 		s.action.cancel()

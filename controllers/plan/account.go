@@ -9,14 +9,15 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/wait"
 	"k8s.io/client-go/rest"
+	"k8s.io/client-go/transport"
 	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/log"
 
 	fleet "github.com/trellis-hub/trellis/api/fleet/v1alpha1"
 	install "github.com/trellis-hub/trellis/api/install/v1alpha1"
 	"github.com/trellis-hub/trellis/clusteraccess"
 	"github.com/trellis-hub/trellis/internal/installrights"
 	"github.com/trellis-hub/trellis/internal/pershoot"
-	"github.com/trellis-hub/trellis/internal/registry"
 )
 
 const connectionPoll = 100 * time.Millisecond
@@ -25,7 +26,7 @@ const connectionPoll = 100 * time.Millisecond
 // The root account stands in for a missing one. It has the installer's rights, but more than narrowed ones, so then the chart may not use it.
 func (c *controller) connect(ctx context.Context, s *step, slot install.Release, narrowed *install.Rights) (_ *rest.Config, withoutRights bool, _ error) {
 	shoot := s.Shoot
-	connection, err := c.awaitConnection(ctx, shoot)
+	root, err := c.awaitConnection(ctx, shoot)
 	if err != nil {
 		return nil, false, err
 	}
@@ -33,7 +34,7 @@ func (c *controller) connect(ctx context.Context, s *step, slot install.Release,
 	if narrowed != nil {
 		name, rights = installrights.OwnAccount(slot), installrights.Narrowed(narrowed, slot.Namespace)
 	}
-	account, err := clusteraccess.New(c.Client, clusteraccess.Options{Controller: name, Registry: c.Registry})
+	account, err := clusteraccess.New(c.Client, clusteraccess.Options{Controller: name, Registry: rootConfig{root}})
 	if err != nil {
 		return nil, false, err
 	}
@@ -46,20 +47,39 @@ func (c *controller) connect(ctx context.Context, s *step, slot install.Release,
 			return config, false, err
 		}
 	}
-	return connection.GetConfig(), narrowed != nil, nil
+	return root, narrowed != nil, nil
 }
 
-// awaitConnection waits only for a shoot that is not known to be down, as after the hub's start.
-func (c *controller) awaitConnection(ctx context.Context, shoot types.NamespacedName) (connection *registry.Connection, err error) {
+// rootConfig lends itself to the hub's accounts, wherever its connection is.
+type rootConfig struct{ *rest.Config }
+
+func (root rootConfig) Impersonate(_ types.NamespacedName, user string) (*rest.Config, error) {
+	config := rest.CopyConfig(root.Config)
+	config.Transport = transport.NewImpersonatingRoundTripper(transport.ImpersonationConfig{UserName: user}, config.Transport)
+	return config, nil
+}
+
+// awaitConnection waits only for a shoot that is not known to be down, as after the hub's start or a handover.
+func (c *controller) awaitConnection(ctx context.Context, shoot types.NamespacedName) (root *rest.Config, err error) {
+	var relayErr error
 	err = wait.PollUntilContextCancel(ctx, connectionPoll, true, func(ctx context.Context) (bool, error) {
 		target, err := pershoot.Find(ctx, c.Client, c.Registry, shoot)
-		if connection = target.Connection; err != nil || connection != nil {
+		if err != nil {
 			return true, err
+		} else if target.Connection != nil {
+			root = target.Connection.GetConfig()
+			return true, nil
 		}
 		if why := target.Unavailable(); !why.IsSilent() {
 			return true, errors.New(why.Message)
 		}
-		return false, nil
+		if !c.Registry.Owns(shoot) {
+			root, relayErr = c.relayed(ctx, shoot)
+		}
+		return root != nil, nil
 	})
-	return connection, err
+	if err != nil && relayErr != nil {
+		log.FromContext(ctx).Error(relayErr, "Could not reach a shoot for a plan", "shoot", shoot.String())
+	}
+	return root, err
 }

@@ -4,6 +4,7 @@ package plan
 import (
 	"context"
 	"errors"
+	"net/http"
 	"runtime"
 	"time"
 
@@ -17,6 +18,7 @@ import (
 	"github.com/trellis-hub/trellis/internal/chartstore"
 	"github.com/trellis-hub/trellis/internal/index"
 	"github.com/trellis-hub/trellis/internal/inputs"
+	"github.com/trellis-hub/trellis/internal/peers"
 	"github.com/trellis-hub/trellis/internal/plan"
 	"github.com/trellis-hub/trellis/internal/reconciler"
 	"github.com/trellis-hub/trellis/internal/referenced"
@@ -29,7 +31,9 @@ const previewsPerCore = 4
 
 // Options are the controller's dependencies and settings.
 type Options struct {
-	Registry   *registry.Registry
+	Registry *registry.Registry
+	// Peers is nil for a hub that runs alone.
+	Peers      *peers.Network
 	Inputs     *inputs.Resolver
 	Charts     *chartstore.Store
 	Referenced *referenced.Reader
@@ -46,7 +50,9 @@ type controller struct {
 // Setup adds the controller to the shoot manager.
 func Setup(manager mcmanager.Manager, options Options) error {
 	c := &controller{Options: options, Controller: reconciler.New(manager, "plan"), engine: release.NewEngine(previewsPerCore * runtime.GOMAXPROCS(0))}
-	c.Handle(c.reconcile)
+	if c.Handle(c.reconcile); c.Peers != nil {
+		c.Peers.Serve(peerService, http.HandlerFunc(c.relay))
+	}
 	c.Watch(&install.Plan{}, reconciler.Itself, reconciler.IntentChanged)
 	options.Registry.OnChange(func() {
 		if c.Queue() != nil {

@@ -54,6 +54,7 @@ func Setup(manager mcmanager.Manager, options Options) error {
 		return index.Keys(ctx, c.Client, &fleet.ShootList{}, index.ByResource(install.KindSecret, secret))
 	})
 	c.Watch(&fleet.Shoot{}, h.duplicates, clusterReleased)
+	c.Watch(&fleet.Shoot{}, h.rivals, clusterTaken)
 	c.Watch(&install.ControllerInstallation{}, h.terminatingShoot, reconciler.IntentOrReadyChanged)
 	c.Watch(&fleet.AccessRequest{}, h.terminatingShoot)
 	return c.Register(options.Workers)

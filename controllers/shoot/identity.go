@@ -25,15 +25,21 @@ func (h *handler) acceptIdentity(ctx context.Context, shoot *fleet.Shoot, found 
 		return pershoot.ClusterChanged(shoot, found)
 	}
 
+	accepting := &fleet.ShootList{}
+	if err := h.Client.List(ctx, accepting, index.ByClusterID(found)); err != nil {
+		return reconciler.Failed("PlatformError", err)
+	}
+	// A claim decides between this replica's shoots at once. With another's, the platform's record does.
+	first := firstRegistered(accepting.Items, found, key)
 	holder, claimed := h.Registry.Holder(found)
-	if !claimed {
-		accepting := &fleet.ShootList{}
-		if err := h.Client.List(ctx, accepting, index.ByClusterID(found)); err != nil {
-			return reconciler.Failed("PlatformError", err)
-		}
-		if holder = firstRegistered(accepting.Items, found, key); holder == key {
-			holder = h.Registry.Claim(key, found)
-		}
+	switch {
+	case first != key && !h.Registry.Owns(first):
+		h.Registry.Retain(key, "")
+		holder = first
+	case !claimed && first == key:
+		holder = h.Registry.Claim(key, found)
+	case !claimed:
+		holder = first
 	}
 	if holder != key {
 		return pershoot.Duplicate(found, holder)
@@ -65,6 +71,20 @@ func firstRegistered(accepting []fleet.Shoot, clusterID string, newcomer types.N
 		)
 	})
 	return client.ObjectKeyFromObject(&first)
+}
+
+// clusterTaken passes the events after which another replica may have a Shoot for the same cluster.
+var clusterTaken = reconciler.Changed(func(before, after *fleet.Shoot) bool {
+	return before.AcceptedClusterID() != after.AcceptedClusterID() || before.Status.ClusterID != after.Status.ClusterID
+})
+
+func (h *handler) rivals(ctx context.Context, object client.Object) []types.NamespacedName {
+	shoot, _ := object.(*fleet.Shoot)
+	if shoot.AcceptedClusterID() == "" {
+		return nil
+	}
+	return slices.DeleteFunc(index.Keys(ctx, h.Client, &fleet.ShootList{}, index.ByClusterID(shoot.AcceptedClusterID())),
+		func(key types.NamespacedName) bool { return key == client.ObjectKeyFromObject(shoot) })
 }
 
 // clusterReleased passes the events after which a cluster may be free for a refused Shoot.

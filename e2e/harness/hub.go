@@ -28,9 +28,9 @@ type Hub struct {
 	// They are empty without Options.Gateway, and never change.
 	GatewayAddr, GatewayURL string
 
-	fleet                                *Fleet
-	pod                                  *Pod
-	healthPort, metricsPort, gatewayPort int
+	fleet                                          *Fleet
+	pod                                            *Pod
+	healthPort, metricsPort, peerPort, gatewayPort int
 	// installed holds helm's arguments for the Deployment that pod was made from.
 	installed []string
 	// refusedReads counts the 403s of the runs that have ended.
@@ -50,7 +50,7 @@ func (f *Fleet) NewHub(t testing.TB, identity string, flags ...string) *Hub {
 func (f *Fleet) newHub(t testing.TB, identity string, flags []string) *Hub {
 	t.Helper()
 	h := &Hub{
-		Identity: identity, Flags: flags, Values: slices.Clone(f.options.HubValues), fleet: f, healthPort: FreePort(t), metricsPort: FreePort(t),
+		Identity: identity, Flags: flags, Values: slices.Clone(f.options.HubValues), fleet: f, healthPort: FreePort(t), metricsPort: FreePort(t), peerPort: FreePort(t),
 		refusedReads: map[*Cluster]int{},
 		pod:          f.newPod(f.Platform, common.HubNamespace, hubRelease, PodOptions{Name: identity, InCluster: f.options.HubInCluster}),
 	}
@@ -77,7 +77,7 @@ func (h *Hub) Start(t testing.TB) {
 				t.Fatal(h.Process().ExitError())
 			}
 			// Somebody took a port before the hub did.
-			h.healthPort, h.metricsPort = FreePort(t), FreePort(t)
+			h.healthPort, h.metricsPort, h.peerPort = FreePort(t), FreePort(t), FreePort(t)
 			h.launch(t)
 		default:
 		}

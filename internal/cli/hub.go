@@ -59,8 +59,9 @@ SIGTERM stops it in order, and a second signal at once. It logs to standard erro
 	flags.StringToIntVar(&c.config.Workers, "workers", nil, "objects that a controller works on at once, as `controller=N`; repeatable")
 	flags.StringArrayVar(&c.config.AllowedExecCommands, "allow-exec-plugin", nil, "`command` that a Shoot's kubeconfig may run on the hub; repeatable")
 	flags.BoolVar(&c.config.SkipCRDs, "skip-crds", false, "do not apply the CRDs at start")
-	flags.BoolVar(&c.leaderElect, "leader-elect", true, "work only while holding the Lease; turn off only where no second hub can run")
-	flags.StringVar(&c.config.Identity, "identity", "", "this hub's `name` in the Lease; a restart under the same one need not wait for the Lease to expire (default: unique)")
+	flags.BoolVar(&c.leaderElect, "leader-elect", true, "share the work with other replicas through Leases; turn off only where no second hub can run")
+	flags.StringVar(&c.config.Identity, "identity", "", "this replica's `name` in the Leases; a restart under the same one need not wait for them to expire (default: unique)")
+	flags.StringVar(&c.config.PeerAddr, "peer-addr", "127.0.0.1:0", "IP `address` and port at which other replicas reach this one; 0 for none")
 	c.log.add(flags)
 	return cmd
 }

@@ -24,6 +24,7 @@ import (
 	fleet "github.com/trellis-hub/trellis/api/fleet/v1alpha1"
 	"github.com/trellis-hub/trellis/internal/join"
 	"github.com/trellis-hub/trellis/internal/metrics"
+	"github.com/trellis-hub/trellis/internal/peers"
 	"github.com/trellis-hub/trellis/internal/registry"
 	"github.com/trellis-hub/trellis/internal/tunnel"
 )
@@ -38,7 +39,9 @@ type Options struct {
 
 	Platform  cluster.Cluster
 	Ownership registry.Ownership
-	Logger    logr.Logger
+	// Peers is nil for a hub that runs alone.
+	Peers  *peers.Network
+	Logger logr.Logger
 	// Now is the clock for tokens and certificates.
 	Now func() time.Time
 }
@@ -65,7 +68,9 @@ func New(ctx context.Context, options Options) (*Gateway, error) {
 		Options: options, client: client.WithFieldOwner(options.Platform.GetClient(), "trellis-gateway"),
 		strangers: newPacer(joinsPerSecond, joinBurst), members: newPacer(spokeRequestsPerSecond, spokeRequestBurst),
 	}
-	g.tunnels = newTunnels(options.Ownership)
+	if g.tunnels = newTunnels(options.Ownership); g.Peers != nil {
+		g.Peers.Serve(peerService, http.HandlerFunc(g.takeOver))
+	}
 	g.authority = &keeper{Options: options, client: g.client, host: address.Hostname(), changed: make(chan struct{}, 1)}
 	if err := errors.Join(g.watch(ctx), g.authority.watch(ctx)); err != nil {
 		return nil, err

@@ -30,6 +30,9 @@ func (g *Gateway) forward(w http.ResponseWriter, r *http.Request) *tunnel.Refusa
 	if refusal != nil {
 		return refusal
 	}
+	if !g.Ownership.Owns(shoot) {
+		return g.handOn(w, r, shoot)
+	}
 	if v.terms, refusal = g.termsFor(ctx, shoot, v.caller); refusal != nil {
 		return refusal
 	}

@@ -123,6 +123,12 @@ func (g *Gateway) attach(w http.ResponseWriter, r *http.Request, shoot types.Nam
 	if refusal := g.admitSpoke(r, shoot); refusal != nil {
 		return refusal
 	}
+	if !g.Ownership.Owns(shoot) {
+		return g.handOn(w, r, shoot)
+	}
+	if refusal := g.pace(r, shoot, pki.Pin(clientCertificate(r))); refusal != nil {
+		return refusal
+	}
 	entrance, err := tunnel.Accept(w, r)
 	if err != nil {
 		return nil
@@ -160,10 +166,7 @@ func (g *Gateway) admitSpoke(r *http.Request, shoot types.NamespacedName) *tunne
 	if err := g.authority.current.Load().VerifySpoke(certificate, g.Now()); err != nil {
 		return &tunnel.Refusal{Code: http.StatusUnauthorized, Reason: tunnel.ReasonCertificateOutdated, Message: "the spoke's certificate must be renewed: " + err.Error()}
 	}
-	if !g.Ownership.Owns(shoot) {
-		return tunnel.Refuse(http.StatusServiceUnavailable, "this replica of the hub does not serve Shoot %s now", shoot)
-	}
-	return g.pace(r, shoot, pki.Pin(certificate))
+	return nil
 }
 
 // review ends a shoot's tunnel, and the visits in it, if they are no longer allowed.

@@ -25,6 +25,11 @@ var (
 		Name: "trellis_connected_shoots", Help: "Shoots that this replica is connected to.",
 	})
 
+	// OwnedShards counts this replica's shards. All replicas together have 64.
+	OwnedShards = factory.NewGauge(prometheus.GaugeOpts{
+		Name: "trellis_owned_shards", Help: "Shards of the fleet that this replica serves, of 64.",
+	})
+
 	// SpokeTunnels counts the tunnels that are open at this replica's gateway.
 	SpokeTunnels = factory.NewGauge(prometheus.GaugeOpts{
 		Name: "trellis_spoke_tunnels", Help: "Spokes whose tunnel is open at this replica.",

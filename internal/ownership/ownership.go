@@ -8,29 +8,37 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 )
 
-// Leader owns every shoot while this replica leads, and none otherwise.
-type Leader struct {
-	leading   atomic.Bool
+type audience struct {
 	mu        sync.Mutex
 	listeners []func()
 }
 
-// Owns reports whether this replica may touch a shoot.
-func (l *Leader) Owns(types.NamespacedName) bool { return l.leading.Load() }
-
 // OnChange registers a function to call when the owned shoots have changed.
-func (l *Leader) OnChange(listener func()) {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	l.listeners = append(l.listeners, listener)
+func (a *audience) OnChange(listener func()) {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	a.listeners = append(a.listeners, listener)
 }
 
-// Set records a won or lost election, and returns once all listeners know.
-func (l *Leader) Set(leading bool) {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	l.leading.Store(leading)
-	for _, listener := range l.listeners {
+func (a *audience) announce() {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	for _, listener := range a.listeners {
 		listener()
 	}
+}
+
+// Sole owns every shoot or none. It is for a hub that runs without Leases.
+type Sole struct {
+	audience
+	owning atomic.Bool
+}
+
+// Owns reports whether this replica may touch a shoot.
+func (s *Sole) Owns(types.NamespacedName) bool { return s.owning.Load() }
+
+// Set returns once all listeners know.
+func (s *Sole) Set(owning bool) {
+	s.owning.Store(owning)
+	s.announce()
 }

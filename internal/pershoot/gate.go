@@ -3,6 +3,7 @@ package pershoot
 import (
 	"context"
 	"sync"
+	"time"
 
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/sets"
@@ -12,8 +13,15 @@ import (
 	"github.com/trellis-hub/trellis/internal/registry"
 )
 
-// passesPerShoot keeps a slow shoot from taking all of a controller's workers.
-const passesPerShoot = 4
+const (
+	// passesPerShoot keeps a slow shoot from taking all of a controller's workers.
+	passesPerShoot = 4
+	// A replica takes its first share just after it has filled its cache.
+	freshCache = 5 * time.Second
+	// client-go waits up to a minute before it watches again.
+	longestWatchOutage = 90 * time.Second
+	staleWait          = 200 * time.Millisecond
+)
 
 type gate struct {
 	ownership registry.Ownership
@@ -21,6 +29,8 @@ type gate struct {
 
 	mu     sync.Mutex
 	shoots map[types.NamespacedName]*turnstile
+	// These are the first and the latest change of ownership.
+	firstChanged, changed time.Time
 }
 
 type turnstile struct {
@@ -31,11 +41,43 @@ type turnstile struct {
 
 // Gate admits an object if this replica owns its shoot and few others of that shoot are being worked on.
 // Losing the shoot ends its passes, so that a replica reports no failures that its own fence has caused.
-func Gate[T reconciler.Object](c *reconciler.Controller, ownership registry.Ownership, shootOf func(T) types.NamespacedName) reconciler.Gate[T] {
+func Gate[Kind any, T interface {
+	*Kind
+	reconciler.Object
+}](c *reconciler.Controller, ownership registry.Ownership, shootOf func(T) types.NamespacedName) reconciler.Gate[T] {
 	g := newGate(ownership, c.Wake)
+	c.Watch(T(new(Kind)), func(_ context.Context, gone client.Object) []types.NamespacedName {
+		object, _ := gone.(T)
+		return g.forget(shootOf(object), client.ObjectKeyFromObject(object))
+	}, reconciler.Deleted)
 	return func(ctx context.Context, object T) (context.Context, func(), bool) {
-		return g.enter(ctx, shootOf(object), client.ObjectKeyFromObject(object))
+		key := client.ObjectKeyFromObject(object)
+		pass, leave, admitted := g.enter(ctx, shootOf(object), key)
+		if live := T(new(Kind)); admitted && g.doubtsCache() && (c.Live.Get(pass, key, live) != nil || live.GetResourceVersion() != object.GetResourceVersion()) {
+			leave()
+			c.WakeAfter(staleWait, key)
+			return nil, nil, false
+		}
+		return pass, leave, admitted
 	}
+}
+
+// doubtsCache reports whether shoots have changed hands of late. A replica that was cut off can win a Lease
+// before its watches are back, and must not undo what the last owner did for a newer spec.
+func (g *gate) doubtsCache() bool {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	return g.changed.Sub(g.firstChanged) > freshCache && time.Since(g.changed) < longestWatchOutage
+}
+
+// forget drops a parked object that is gone, and returns it for its controller to forget too.
+func (g *gate) forget(shoot, object types.NamespacedName) []types.NamespacedName {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	if t := g.shoots[shoot]; t != nil && t.parked.Delete(object).Len() == 0 && len(t.inside) == 0 {
+		delete(g.shoots, shoot)
+	}
+	return []types.NamespacedName{object}
 }
 
 func newGate(ownership registry.Ownership, wake func(...types.NamespacedName)) *gate {
@@ -71,13 +113,17 @@ func (g *gate) leave(shoot, object types.NamespacedName) {
 func (g *gate) ownershipChanged() {
 	g.mu.Lock()
 	defer g.mu.Unlock()
+	if g.changed = time.Now(); g.firstChanged.IsZero() {
+		g.firstChanged = g.changed
+	}
 	for shoot, t := range g.shoots {
-		if !g.ownership.Owns(shoot) {
-			for _, end := range t.inside {
-				end()
-			}
+		if g.ownership.Owns(shoot) {
+			g.unpark(shoot)
+			continue
 		}
-		g.unpark(shoot)
+		for _, end := range t.inside {
+			end()
+		}
 	}
 }
 

@@ -12,8 +12,8 @@ import (
 
 func named(name string) types.NamespacedName { return types.NamespacedName{Name: name} }
 
-func newTestGate() (*gate, *ownership.Leader, *[]types.NamespacedName) {
-	leader, woken := &ownership.Leader{}, &[]types.NamespacedName{}
+func newTestGate() (*gate, *ownership.Sole, *[]types.NamespacedName) {
+	leader, woken := &ownership.Sole{}, &[]types.NamespacedName{}
 	return newGate(leader, func(keys ...types.NamespacedName) { *woken = append(*woken, keys...) }), leader, woken
 }
 

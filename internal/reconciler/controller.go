@@ -113,10 +113,13 @@ func (c *Controller) Queue() Queue {
 func (c *Controller) Started() <-chan struct{} { return c.started }
 
 // Wake asks for a pass over objects. Before the start that is not needed, since every object gets one.
-func (c *Controller) Wake(keys ...types.NamespacedName) {
+func (c *Controller) Wake(keys ...types.NamespacedName) { c.WakeAfter(0, keys...) }
+
+// WakeAfter is Wake with a delay.
+func (c *Controller) WakeAfter(delay time.Duration, keys ...types.NamespacedName) {
 	if queue := c.Queue(); queue != nil {
 		for _, key := range keys {
-			queue.Add(request(key))
+			queue.AddAfter(request(key), delay)
 		}
 	}
 }

@@ -67,7 +67,7 @@ func (l *link) run(ctx context.Context) {
 func (l *link) session(ctx context.Context) error {
 	ctx, end := context.WithCancel(ctx)
 	defer end()
-	transport, err := newTransport(ctx, l.endpoint.Config)
+	transport, err := newTransport(ctx, l.endpoint.Config, func() bool { return l.registry.Owns(l.shoot) })
 	if err != nil {
 		return err
 	}

@@ -239,6 +239,8 @@ func (r *Registry) fence() {
 	for shoot := range r.links {
 		if !r.Owns(shoot) {
 			r.disconnect(shoot)
+			// Its objects then wait at their gates, to be woken if the shoot comes back.
+			r.notify(shoot)
 		}
 	}
 }

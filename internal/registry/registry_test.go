@@ -23,9 +23,9 @@ func (noControllers) Engage(context.Context, multicluster.ClusterName, cluster.C
 }
 
 // engaged returns a registry in which shoot has claimed and uses the stub's cluster.
-func engaged(t *testing.T, shoot types.NamespacedName) (*Registry, *ownership.Leader, *Connection) {
+func engaged(t *testing.T, shoot types.NamespacedName) (*Registry, *ownership.Sole, *Connection) {
 	t.Helper()
-	leader, endpoint := &ownership.Leader{}, Endpoint{Config: newStub(t).config()}
+	leader, endpoint := &ownership.Sole{}, Endpoint{Config: newStub(t).config()}
 	r := New(scheme.New(), leader, logr.Discard())
 	stopped := make(chan error)
 	go func() { stopped <- r.Start(t.Context(), noControllers{}) }()

@@ -37,8 +37,10 @@ var (
 // Helm goes on writing after its own context has ended.
 type transport struct {
 	lifetime context.Context
-	server   *url.URL
-	shared   http.RoundTripper
+	// owned is asked before every write to a socket. After a freeze, requests could otherwise leave before any timer fires.
+	owned  func() bool
+	server *url.URL
+	shared http.RoundTripper
 	// separate opens a connection for each request, to look at the endpoint before shared dials it again.
 	separate http.RoundTripper
 	// doubt asks for a probe.
@@ -48,7 +50,7 @@ type transport struct {
 	open      atomic.Int32
 }
 
-func newTransport(lifetime context.Context, config *rest.Config) (*transport, error) {
+func newTransport(lifetime context.Context, config *rest.Config, owned func() bool) (*transport, error) {
 	server, _, err := rest.DefaultServerUrlFor(config)
 	if err != nil {
 		return nil, err
@@ -70,7 +72,7 @@ func newTransport(lifetime context.Context, config *rest.Config) (*transport, er
 		dial = config.Dial
 	}
 
-	t := &transport{lifetime: lifetime, server: server, doubt: make(chan struct{}, 1)}
+	t := &transport{lifetime: lifetime, owned: owned, server: server, doubt: make(chan struct{}, 1)}
 	build := func(base *http.Transport) (http.RoundTripper, error) {
 		base.Proxy, base.TLSClientConfig, base.TLSHandshakeTimeout = config.Proxy, tlsConfig.Clone(), dialTimeout
 		base.MaxResponseHeaderBytes = 1 << 20
@@ -122,7 +124,7 @@ func (t *transport) guarded(dial dialFunc) dialFunc {
 			return nil, err
 		}
 		t.open.Add(1)
-		tracked := &trackedConn{Conn: conn}
+		tracked := &trackedConn{Conn: conn, owned: t.owned}
 		stopFence := context.AfterFunc(t.lifetime, func() { _ = conn.Close() })
 		tracked.closed = sync.OnceFunc(func() {
 			stopFence()
@@ -136,7 +138,15 @@ func (t *transport) guarded(dial dialFunc) dialFunc {
 
 type trackedConn struct {
 	net.Conn
+	owned  func() bool
 	closed func()
+}
+
+func (c *trackedConn) Write(p []byte) (int, error) {
+	if !c.owned() {
+		return 0, ErrNotConnected
+	}
+	return c.Conn.Write(p)
 }
 
 func (c *trackedConn) Close() error {

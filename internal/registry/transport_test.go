@@ -6,12 +6,13 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"sync/atomic"
 	"testing"
 )
 
 func connect(lifetime context.Context, t *testing.T, s *stub) *transport {
 	t.Helper()
-	tr, err := newTransport(lifetime, s.config())
+	tr, err := newTransport(lifetime, s.config(), func() bool { return true })
 	must(t, err)
 	tr.pin("first")
 	return tr
@@ -43,6 +44,19 @@ func TestFenceEndsOpenAndLaterRequests(t *testing.T) {
 	}
 	if _, err := io.ReadAll(stream); err == nil {
 		t.Error("the open request ended as if it were complete")
+	}
+}
+
+func TestNothingLeavesOnceTheTermIsOver(t *testing.T) {
+	s := newStub(t)
+	var over atomic.Bool
+	tr, err := newTransport(t.Context(), s.config(), func() bool { return !over.Load() })
+	must(t, err)
+	_, err = send(t, tr, http.MethodPost, "/write")
+	must(t, err)
+	over.Store(true)
+	if _, err := send(t, tr, http.MethodPost, "/write"); err == nil || s.writes.Load() != 1 {
+		t.Errorf("a write before the connection was closed gave %v, and %d arrived", err, s.writes.Load()-1)
 	}
 }
 

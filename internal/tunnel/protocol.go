@@ -48,6 +48,9 @@ type Grant struct {
 // ReasonCertificateOutdated refuses a spoke that has the right key, and need only ask for a new certificate.
 const ReasonCertificateOutdated metav1.StatusReason = "CertificateOutdated"
 
+// ReasonHandover refuses a caller whose shoot is between two replicas of the hub, which takes seconds.
+const ReasonHandover metav1.StatusReason = "Handover"
+
 // Refusal is an answer other than success. It travels as a Kubernetes Status, which kubectl prints.
 type Refusal struct {
 	Code    int

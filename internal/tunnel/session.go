@@ -25,8 +25,8 @@ const (
 
 const (
 	// A peer that has died is noticed within the sum of these two.
-	pingInterval = 15 * time.Second
-	peerTimeout  = 15 * time.Second
+	pingInterval = 10 * time.Second
+	peerTimeout  = 10 * time.Second
 )
 
 func newSession(socket *websocket.Conn, side func(io.ReadWriteCloser, *yamux.Config) (*yamux.Session, error)) (*yamux.Session, error) {

@@ -165,12 +165,8 @@ namespaces:
     - leases
     verbs:
     - create
-  - apiGroups:
-    - coordination.k8s.io
-    resourceNames:
-    - trellis-hub
-    resources:
-    - leases
-    verbs:
+    - delete
     - get
+    - list
+    - patch
     - update

@@ -4,15 +4,12 @@
 {{- if and .Values.gateway.enabled (not .Values.gateway.url) }}
 {{- fail "gateway.enabled needs gateway.url, the https address at which spokes reach the gateway" }}
 {{- end }}
-{{- if and .Values.gateway.enabled (gt (int .Values.replicas) 1) }}
-{{- fail "gateway.enabled needs replicas=1: a standby hub would get connections from the Service, and refuses tunnels" }}
-{{- end }}
 {{- if ne (len (values .Values.ports | toStrings | uniq)) (len .Values.ports) }}
-{{- fail "ports.health, ports.metrics and ports.gateway must differ" }}
+{{- fail "ports.health, ports.metrics, ports.peer and ports.gateway must differ" }}
 {{- end }}
 {{- range .Values.extraArgs }}
 {{- if regexMatch "^--(identity|leader-elect)(=|$)" . }}
-{{- fail (printf "extraArgs cannot hold %s: two Pods run side by side in an upgrade, and both would lead" .) }}
+{{- fail (printf "extraArgs cannot hold %s: several Pods run side by side, and each would take the whole fleet" .) }}
 {{- end }}
 {{- if regexMatch "^--(enable|gateway-addr|onboarding-kubeconfig)(=|$)" . }}
 {{- fail (printf "extraArgs cannot hold %s: use the values enable, gateway and onboarding, which bring the rights with them" .) }}

@@ -6,7 +6,7 @@ metadata:
   labels: {{- include "trellis-hub.labels" . | nindent 4 }}
 spec:
   replicas: {{ int .Values.replicas }}
-  # The new Pod fills its cache as a standby, and takes the Lease when the old one gives it up.
+  # A new Pod takes its share once it has filled its cache, and an old one hands its share back as it stops.
   strategy:
     type: RollingUpdate
     rollingUpdate: {maxSurge: 1, maxUnavailable: 0}
@@ -30,6 +30,7 @@ spec:
             - --identity=$(POD_NAME)
             - --health-addr=[$(POD_IP)]:{{ int .Values.ports.health }}
             - --metrics-addr=[$(POD_IP)]:{{ int .Values.ports.metrics }}
+            - --peer-addr=[$(POD_IP)]:{{ int .Values.ports.peer }}
             - {{ printf "--log-level=%v" .Values.log.level | quote }}
             - {{ printf "--log-format=%s" .Values.log.format | quote }}
             {{- if .Values.onboarding.kubeconfigSecret }}
@@ -62,6 +63,7 @@ spec:
           ports:
             - {name: health, containerPort: {{ int .Values.ports.health }}}
             - {name: metrics, containerPort: {{ int .Values.ports.metrics }}}
+            - {name: peer, containerPort: {{ int .Values.ports.peer }}}
             {{- if .Values.gateway.enabled }}
             - {name: gateway, containerPort: {{ int .Values.ports.gateway }}}
             {{- end }}

@@ -11,8 +11,9 @@ spec:
     matchLabels: {{- include "trellis-hub.selector" . | nindent 6 }}
   policyTypes: [Ingress{{ if $policy.egress }}, Egress{{ end }}]
   # Probes come from the Pod's own node, which no policy keeps out.
-  {{- if or $policy.metricsFrom .Values.gateway.enabled }}
   ingress:
+    - ports: [{port: peer}]
+      from: [{podSelector: {matchLabels: {{ include "trellis-hub.selector" . | fromYaml | toJson }}}}]
     {{- with $policy.metricsFrom }}
     - ports: [{port: metrics}]
       from: {{- toYaml . | nindent 8 }}
@@ -23,8 +24,10 @@ spec:
       from: {{- toYaml . | nindent 8 }}
       {{- end }}
     {{- end }}
-  {{- end }}
   {{- with $policy.egress }}
-  egress: {{- toYaml . | nindent 4 }}
+  egress:
+    - ports: [{port: peer}]
+      to: [{podSelector: {matchLabels: {{ include "trellis-hub.selector" $ | fromYaml | toJson }}}}]
+    {{- toYaml . | nindent 4 }}
   {{- end }}
 {{- end }}
