@@ -112,6 +112,9 @@ func (h *handler) pruneCharts(ctx context.Context) error {
 				}
 			}
 			for i := range deployments.Items {
+				if manifests := deployments.Items[i].Spec.Manifests; manifests != nil {
+					used.Insert(manifests.Digest)
+				}
 				helm := &deployments.Items[i].Spec.Helm
 				used.Insert(helm.Chart.Digest)
 				for _, override := range helm.Overrides {

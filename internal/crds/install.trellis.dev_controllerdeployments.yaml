@@ -393,10 +393,283 @@ spec:
                 description: manifests are plain objects, which become a Helm release
                   too.
                 properties:
+                  crdPolicy:
+                    description: crdPolicy is Keep (the default), which never deletes
+                      a CRD, or DeleteTemplated.
+                    enum:
+                    - Keep
+                    - DeleteTemplated
+                    type: string
+                  digest:
+                    description: digest names manifests that `trellis install` stored,
+                      because they are large or hold a Secret's data.
+                    maxLength: 71
+                    pattern: ^sha256:[0-9a-f]{64}$
+                    type: string
+                  hookTimeout:
+                    description: hookTimeout is how long each hook may take. The default
+                      is 5m.
+                    maxLength: 32
+                    pattern: ^([0-9]+(\.[0-9]+)?(ms|s|m|h))+$
+                    type: string
+                    x-kubernetes-validations:
+                    - message: hookTimeout is between 1s and 24h
+                      rule: duration(self) >= duration('1s') && duration(self) <=
+                        duration('24h')
+                  ignore:
+                    description: ignore lists what drift repair leaves as it finds
+                      it.
+                    items:
+                      description: IgnoreRule exempts objects of a release, or parts
+                        of them, from drift repair.
+                      minProperties: 1
+                      properties:
+                        kind:
+                          description: kind of the objects. Without it, every kind
+                            matches.
+                          maxLength: 63
+                          type: string
+                        name:
+                          description: name of the objects. Without it, every name
+                            matches.
+                          maxLength: 253
+                          type: string
+                        paths:
+                          description: |-
+                            paths are JSON pointers such as /spec/replicas, where * stands for any
+                            key or index. Without them, the whole object is ignored.
+                          items:
+                            maxLength: 512
+                            pattern: ^(/[^/]+)+$
+                            type: string
+                          maxItems: 64
+                          type: array
+                          x-kubernetes-list-type: atomic
+                      type: object
+                    maxItems: 64
+                    type: array
+                    x-kubernetes-list-type: atomic
+                  namespace:
+                    description: namespace of the release, created if missing. It
+                      defaults to the registration's name.
+                    maxLength: 63
+                    pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                    type: string
+                  overrides:
+                    description: overrides are merged over values, in order, for the
+                      shoots that they select.
+                    items:
+                      description: Override holds what differs on some shoots.
+                      properties:
+                        chart:
+                          description: chart is another version of the chart. Of several
+                            that select a shoot, the last counts.
+                          minProperties: 1
+                          properties:
+                            digest:
+                              description: digest is the SHA-256 of the archive. Without
+                                version, it names a stored chart.
+                              maxLength: 71
+                              pattern: ^sha256:[0-9a-f]{64}$
+                              type: string
+                            version:
+                              description: version is a version or a semantic version
+                                range, at the chart's url.
+                              maxLength: 128
+                              minLength: 1
+                              type: string
+                          type: object
+                        patches:
+                          description: patches are applied after the common ones.
+                          items:
+                            description: Patch changes rendered objects, as an entry
+                              of a kustomization's patches does.
+                            properties:
+                              patch:
+                                description: patch is a strategic merge patch or a
+                                  JSON patch, in YAML.
+                                maxLength: 65536
+                                minLength: 1
+                                type: string
+                              target:
+                                description: target selects the objects. A strategic
+                                  merge patch can do without, and then names its own.
+                                properties:
+                                  annotationSelector:
+                                    description: annotationSelector is in the same
+                                      syntax.
+                                    maxLength: 1024
+                                    type: string
+                                  group:
+                                    description: group of the objects.
+                                    maxLength: 253
+                                    type: string
+                                  kind:
+                                    description: kind of the objects.
+                                    maxLength: 253
+                                    type: string
+                                  labelSelector:
+                                    description: labelSelector is in kubectl's syntax.
+                                    maxLength: 1024
+                                    type: string
+                                  name:
+                                    description: name of the objects.
+                                    maxLength: 512
+                                    type: string
+                                  namespace:
+                                    description: namespace as the objects are rendered
+                                      with it.
+                                    maxLength: 253
+                                    type: string
+                                  version:
+                                    description: version of the objects.
+                                    maxLength: 63
+                                    type: string
+                                type: object
+                            required:
+                            - patch
+                            type: object
+                          maxItems: 64
+                          type: array
+                          x-kubernetes-list-type: atomic
+                        shootSelector:
+                          description: shootSelector selects Shoots by label.
+                          properties:
+                            matchExpressions:
+                              description: matchExpressions is a list of label selector
+                                requirements. The requirements are ANDed.
+                              items:
+                                description: |-
+                                  A label selector requirement is a selector that contains values, a key, and an operator that
+                                  relates the key and values.
+                                properties:
+                                  key:
+                                    description: key is the label key that the selector
+                                      applies to.
+                                    type: string
+                                  operator:
+                                    description: |-
+                                      operator represents a key's relationship to a set of values.
+                                      Valid operators are In, NotIn, Exists and DoesNotExist.
+                                    type: string
+                                  values:
+                                    description: |-
+                                      values is an array of string values. If the operator is In or NotIn,
+                                      the values array must be non-empty. If the operator is Exists or DoesNotExist,
+                                      the values array must be empty. This array is replaced during a strategic
+                                      merge patch.
+                                    items:
+                                      type: string
+                                    type: array
+                                    x-kubernetes-list-type: atomic
+                                required:
+                                - key
+                                - operator
+                                type: object
+                              type: array
+                              x-kubernetes-list-type: atomic
+                            matchLabels:
+                              additionalProperties:
+                                type: string
+                              description: |-
+                                matchLabels is a map of {key,value} pairs. A single {key,value} in the matchLabels
+                                map is equivalent to an element of matchExpressions, whose key field is "key", the
+                                operator is "In", and the values array contains only "value". The requirements are ANDed.
+                              type: object
+                          type: object
+                          x-kubernetes-map-type: atomic
+                        values:
+                          description: values to merge.
+                          type: object
+                          x-kubernetes-preserve-unknown-fields: true
+                      required:
+                      - shootSelector
+                      type: object
+                    maxItems: 256
+                    type: array
+                    x-kubernetes-list-type: atomic
+                  patches:
+                    description: patches change what the chart renders, in order.
+                      They have no placeholders.
+                    items:
+                      description: Patch changes rendered objects, as an entry of
+                        a kustomization's patches does.
+                      properties:
+                        patch:
+                          description: patch is a strategic merge patch or a JSON
+                            patch, in YAML.
+                          maxLength: 65536
+                          minLength: 1
+                          type: string
+                        target:
+                          description: target selects the objects. A strategic merge
+                            patch can do without, and then names its own.
+                          properties:
+                            annotationSelector:
+                              description: annotationSelector is in the same syntax.
+                              maxLength: 1024
+                              type: string
+                            group:
+                              description: group of the objects.
+                              maxLength: 253
+                              type: string
+                            kind:
+                              description: kind of the objects.
+                              maxLength: 253
+                              type: string
+                            labelSelector:
+                              description: labelSelector is in kubectl's syntax.
+                              maxLength: 1024
+                              type: string
+                            name:
+                              description: name of the objects.
+                              maxLength: 512
+                              type: string
+                            namespace:
+                              description: namespace as the objects are rendered with
+                                it.
+                              maxLength: 253
+                              type: string
+                            version:
+                              description: version of the objects.
+                              maxLength: 63
+                              type: string
+                          type: object
+                      required:
+                      - patch
+                      type: object
+                    maxItems: 64
+                    type: array
+                    x-kubernetes-list-type: atomic
+                  releaseName:
+                    description: releaseName defaults to the registration's name.
+                    maxLength: 53
+                    pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                    type: string
+                  values:
+                    description: values for the chart. ${shoot.…}, ${resources.…}
+                      and ${extension.…} are replaced for each shoot.
+                    type: object
+                    x-kubernetes-preserve-unknown-fields: true
                   yaml:
-                    description: yaml holds the objects, as documents.
+                    description: |-
+                      yaml holds the objects, as documents. ${shoot.…}, ${resources.…} and ${extension.…} are
+                      replaced for each shoot. Each value of a Secret must be empty or have a placeholder.
+                    maxLength: 1310720
+                    minLength: 1
                     type: string
                 type: object
+                x-kubernetes-validations:
+                - message: set either yaml, or digest for manifests that `trellis
+                    install` stored
+                  rule: has(self.yaml) != has(self.digest)
+                - message: 'manifests have no values: write placeholders into the
+                    objects, or use patches'
+                  rule: '!has(self.values)'
+                - message: an override of manifests has patches, and neither values
+                    nor chart
+                  rule: '!has(self.overrides) || self.overrides.all(o, !has(o.values)
+                    && !has(o.chart))'
               repair:
                 description: repair is Enforce (the default), which puts drift back,
                   or Report.

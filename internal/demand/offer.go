@@ -46,7 +46,7 @@ func NewOffer(registration *install.ControllerRegistration, deployment *install.
 	switch {
 	case deployment == nil:
 	case revision == nil:
-		offer.Release = ReleaseOf(registration.Name, deployment.Spec.Helm.HelmSettings)
+		offer.Release = ReleaseOf(registration.Name, *deployment.Spec.Settings())
 	default:
 		offer.Release = ReleaseOf(registration.Name, revision.Spec.Helm.HelmSettings)
 		usable := offer.Invalid == nil && deployment.DeletionTimestamp.IsZero()

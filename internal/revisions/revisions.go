@@ -22,7 +22,7 @@ import (
 // revisionFormat must stay as it is, so that an upgrade of the hub makes no revision. New fields are omitted when empty.
 const revisionFormat = "revision/v1"
 
-// Builder makes revisions, and writes nothing but the charts that it fetches.
+// Builder makes revisions, and writes nothing but the charts that it fetches or wraps.
 type Builder struct {
 	// Client reads from the cache, and Live from the API server.
 	Client, Live client.Reader
@@ -32,26 +32,39 @@ type Builder struct {
 
 // Build returns a deployment's revision, which need not exist, or an outcome that says why there is none.
 func (b *Builder) Build(ctx context.Context, deployment *install.ControllerDeployment) (*install.DeploymentRevision, reconciler.Outcome) {
-	if err := inputs.Validate(deployment.Spec.Helm.HelmSettings, deployment.Spec.Resources); err != nil {
-		return nil, reconciler.Stalled("InvalidValues", "%v", err)
-	}
-	helm := install.HelmRevision{HelmSettings: deployment.Spec.Helm.HelmSettings}
-	if source := deployment.Spec.Helm.Chart; source.URL != "" {
-		helm.Origin = &install.ChartOrigin{URL: source.URL, Version: source.Version}
-	}
+	var helm install.HelmRevision
 	var outcome reconciler.Outcome
-	if helm.Chart, outcome = b.pinChart(ctx, deployment, "spec.helm.chart", deployment.Spec.Helm.Chart); !outcome.IsDone() {
+	spec := &deployment.Spec
+	switch {
+	case spec.Manifests == nil:
+		helm, outcome = b.fromChart(ctx, deployment)
+	case spec.Manifests.Digest == "":
+		helm, outcome = b.fromInline(ctx, spec)
+	default:
+		helm, outcome = b.fromStored(ctx, spec)
+	}
+	if !outcome.IsDone() {
 		return nil, outcome
 	}
-	if helm.OverrideCharts, outcome = b.pinOverrides(ctx, deployment); !outcome.IsDone() {
-		return nil, outcome
-	}
-	spec := deployment.Spec
 	revision, err := named(deployment.Name, install.DeploymentRevisionSpec{Helm: helm, Resources: spec.Resources, Rights: spec.Rights, Conduct: spec.Conduct})
 	if err != nil {
 		return nil, reconciler.Failed("PlatformError", err)
 	}
 	return revision, reconciler.Proceed()
+}
+
+func (b *Builder) fromChart(ctx context.Context, deployment *install.ControllerDeployment) (helm install.HelmRevision, outcome reconciler.Outcome) {
+	if err := inputs.Validate(deployment.Spec.Helm.HelmSettings, deployment.Spec.Resources); err != nil {
+		return helm, reconciler.Stalled("InvalidValues", "%v", err)
+	}
+	helm.HelmSettings = deployment.Spec.Helm.HelmSettings
+	if source := deployment.Spec.Helm.Chart; source.URL != "" {
+		helm.Origin = &install.ChartOrigin{URL: source.URL, Version: source.Version}
+	}
+	if helm.Chart, outcome = b.pinChart(ctx, deployment, "spec.helm.chart", deployment.Spec.Helm.Chart); outcome.IsDone() {
+		helm.OverrideCharts, outcome = b.pinOverrides(ctx, deployment)
+	}
+	return helm, outcome
 }
 
 // named returns the revision with a spec, which is named after it.

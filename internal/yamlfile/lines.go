@@ -43,3 +43,16 @@ func (d Document) Line(path ...string) int {
 	}
 	return line
 }
+
+// RepeatedKey returns the first key that the top level has twice, and the line of the second. That line is 0 if there is none.
+func (d Document) RepeatedKey() (key string, line int) {
+	seen := map[string]bool{}
+	for i := 0; d.root.Kind == yaml.MappingNode && i < len(d.root.Content); i += 2 {
+		node := d.root.Content[i]
+		if seen[node.Value] && node.Tag != "!!merge" {
+			return node.Value, node.Line
+		}
+		seen[node.Value] = true
+	}
+	return "", 0
+}

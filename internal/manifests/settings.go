@@ -1,0 +1,48 @@
+package manifests
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"strings"
+
+	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+
+	install "github.com/trellis-hub/trellis/api/install/v1alpha1"
+	"github.com/trellis-hub/trellis/internal/inputs"
+)
+
+// Values are those that a Chart needs: the placeholders of its objects.
+type Values struct {
+	raw []byte
+	// uses is empty for a chart that was stored.
+	uses []use
+}
+
+// Settings returns the settings of a deployment's manifests with the values in them, or what would be wrong on every shoot.
+func (v Values) Settings(spec *install.ControllerDeploymentSpec) (install.HelmSettings, error) {
+	settings := *spec.Settings()
+	if err := inputs.Validate(settings, spec.Resources); err != nil {
+		return settings, errors.New(strings.Replace(err.Error(), "spec.helm.", "spec.manifests.", 1))
+	}
+	for _, use := range v.uses {
+		// A map of texts always encodes.
+		alone, _ := json.Marshal(map[string]string{wholeValues: use.reference.String()})
+		if err := validate(use.where, alone, spec.Resources); err != nil {
+			return settings, err
+		}
+	}
+	if string(v.raw) != "{}" {
+		settings.Values = &apiextensionsv1.JSON{Raw: v.raw}
+	}
+	return settings, validate("spec.manifests", v.raw, spec.Resources)
+}
+
+// validate names where in place of spec.helm.values, which manifests do not have.
+func validate(where string, raw []byte, resources []install.NamedResource) error {
+	if err := inputs.Validate(install.HelmSettings{Values: &apiextensionsv1.JSON{Raw: raw}}, resources); err != nil {
+		return fmt.Errorf("%s: %w", where, cmp.Or(errors.Unwrap(err), err))
+	}
+	return nil
+}
