@@ -3,12 +3,14 @@ package cli
 import (
 	"context"
 	"errors"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	install "github.com/trellis-hub/trellis/api/install/v1alpha1"
 	"github.com/trellis-hub/trellis/internal/cli/display"
 	"github.com/trellis-hub/trellis/internal/cli/installer"
 	"github.com/trellis-hub/trellis/internal/cli/platform"
@@ -36,11 +38,11 @@ This writes a ControllerDeployment and a ControllerRegistration, both called NAM
 and the hub does the rest. CHART is a folder, an archive, oci://HOST/PATH/CHART,
 https://REPOSITORY/CHART, or a name in --repo.
 
-Each run states the chart, the values and the selector in full: earlier values are
-not reused, and without -l every shoot is selected. The release's namespace and name
-stay unless you give new ones. A release that is no longer selected keeps running
-until "trellis rollout approve". A registration that exists keeps its policy,
-resources, dependencies and waves.
+Each run states the chart, values, patches, --adopt and the selector in full: earlier
+ones are not reused, and without -l every shoot is selected. The release's namespace
+and name, and --repair, stay unless you give new ones. A release that is no longer
+selected keeps running until "trellis rollout approve". A registration that exists
+keeps its policy, resources, dependencies and waves.
 
 A change takes one shoot, then 25% at a time, and is rolled back at the first failure.
 
@@ -81,6 +83,17 @@ func addInstallFlags(flags *pflag.FlagSet, o *installer.Options) (complete func(
 	flags.StringSliceVarP(&o.ValuesFiles, "values", "f", nil, "values `file`, or - for standard input; repeatable")
 	flags.StringArrayVar(&o.Set, "set", nil, "set a value, as `KEY=VALUE`; repeatable")
 	flags.StringArrayVar(&o.SetString, "set-string", nil, "set a value that stays a string, as `KEY=VALUE`; repeatable")
+	flags.StringArrayVar(&o.PatchFiles, "patch", nil, "`file` of kustomize patches for the rendered objects; repeatable")
+	flags.BoolVar(&o.Adopt, "adopt", false, "take over a release of the same name, or objects that have none")
+	flags.Func("repair", "`enforce|report`: put drift back, or only report it (default: as before, or enforce)", func(value string) error {
+		for _, policy := range []install.RepairPolicy{install.RepairEnforce, install.RepairReport} {
+			if strings.EqualFold(value, string(policy)) {
+				o.Repair = policy
+				return nil
+			}
+		}
+		return errors.New("want enforce or report")
+	})
 	flags.StringVar(&o.ReleaseNamespace, "release-namespace", "", "`namespace` of the release in each shoot (default: as before, or NAME)")
 	flags.StringVar(&o.ReleaseName, "release-name", "", "`name` of the release (default: as before, or NAME)")
 	flags.DurationVar(&o.HookTimeout, "hook-timeout", 0, "how long each Helm hook may take (default 5m)")

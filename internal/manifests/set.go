@@ -45,16 +45,13 @@ func (s *Set) add(name string, data []byte, at func(line int) string) error {
 	if s.size += len(data); s.size > MaxBytes {
 		return fmt.Errorf("%s: %w", name, ErrTooLarge)
 	}
-	documents, err := yamlfile.Locate(data)
+	documents, err := yamlfile.Objects(data)
 	if located, ok := errors.AsType[*yamlfile.LineError](err); ok {
 		return fmt.Errorf("%s: %s", at(located.Line), located.Problem)
 	} else if err != nil {
 		return fmt.Errorf("%s: %w", name, err)
 	}
 	for _, document := range documents {
-		if key, line := document.RepeatedKey(); line != 0 {
-			return fmt.Errorf("%s: %s is there twice: is a line with --- missing between two objects?", at(line), key)
-		}
 		decoder := json.NewDecoder(bytes.NewReader(document.JSON))
 		decoder.UseNumber()
 		var content any

@@ -59,6 +59,17 @@ func Locate(data []byte) ([]Document, error) {
 	return docs, nil
 }
 
+// Objects is Locate for a file of Kubernetes objects, where a repeated key at the top is a mistake.
+func Objects(data []byte) ([]Document, error) {
+	docs, err := Locate(data)
+	for _, doc := range docs {
+		if err := doc.checkJoined(); err != nil {
+			return nil, err
+		}
+	}
+	return docs, err
+}
+
 // parse returns the top node of each document, with aliases unexpanded.
 func parse(in io.Reader) ([]*yaml.Node, error) {
 	var roots []*yaml.Node

@@ -44,15 +44,15 @@ func (d Document) Line(path ...string) int {
 	return line
 }
 
-// RepeatedKey returns the first key that the top level has twice, and the line of the second. That line is 0 if there is none.
-func (d Document) RepeatedKey() (key string, line int) {
+// checkJoined refuses a key that the top level has twice, as when files were joined without ---. All but the last would be lost.
+func (d Document) checkJoined() error {
 	seen := map[string]bool{}
 	for i := 0; d.root.Kind == yaml.MappingNode && i < len(d.root.Content); i += 2 {
 		node := d.root.Content[i]
 		if seen[node.Value] && node.Tag != "!!merge" {
-			return node.Value, node.Line
+			return errorAt(node.Line, node.Value+" is there twice: is a line with --- missing between two objects?")
 		}
 		seen[node.Value] = true
 	}
-	return "", 0
+	return nil
 }

@@ -94,7 +94,8 @@ func findPair(ctx context.Context, c client.Reader, name string) (found pair, er
 }
 
 // keepRelease fills in what the flags leave out from the deployment that is in
-// use, because another namespace or name would uninstall the release.
+// use, because another namespace or name would uninstall the release, and
+// a return to Enforce would undo what somebody is doing in a shoot.
 func (in *Install) keepRelease(ctx context.Context, c client.Reader, before pair) (err error) {
 	current := before.deployment
 	if r := before.registration; r != nil && r.Spec.Deployment.DeploymentRef.Name != in.deployment.Name {
@@ -106,6 +107,7 @@ func (in *Install) keepRelease(ctx context.Context, c client.Reader, before pair
 		helm := &in.deployment.Spec.Helm
 		helm.Namespace = cmp.Or(helm.Namespace, current.Spec.Helm.Namespace)
 		helm.ReleaseName = cmp.Or(helm.ReleaseName, current.Spec.Helm.ReleaseName)
+		in.deployment.Spec.Repair = cmp.Or(in.deployment.Spec.Repair, current.Spec.Repair)
 	}
 	return nil
 }
@@ -129,7 +131,8 @@ func apply[T client.Object](ctx context.Context, c client.Client, object T) (T, 
 func (c *Change) exact() *install.ControllerDeployment {
 	exact, asked := c.after.deployment.DeepCopy(), c.deployment.Spec.Helm
 	helm := &exact.Spec.Helm
-	helm.Chart, helm.HookTimeout = asked.Chart, asked.HookTimeout
+	helm.Chart, helm.HookTimeout, helm.Patches = asked.Chart, asked.HookTimeout, asked.Patches
+	exact.Spec.Conduct = c.deployment.Spec.Conduct
 	if !sameJSON(helm.Values, asked.Values) {
 		helm.Values = asked.Values
 	}

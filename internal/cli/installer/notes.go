@@ -40,6 +40,9 @@ func (c *Change) Notes(ctx context.Context) ([]string, error) {
 	if common.HasFlag(c.after.registration, install.AnnotationRolloutPaused) {
 		notes = append(notes, fmt.Sprintf("The rollout of %s is paused: no shoot changes until `trellis rollout resume %[1]s`.", c.registration.Name))
 	}
+	if before := c.before.deployment; before != nil && len(before.Spec.Settings().Patches) > 0 && len(c.deployment.Spec.Settings().Patches) == 0 {
+		notes = append(notes, "This drops the deployment's patches. To keep them, give --patch with every run.")
+	}
 	notes = append(notes, c.paceNotes()...)
 	reach, err := c.reachNotes(ctx)
 	if apierrors.IsForbidden(err) {

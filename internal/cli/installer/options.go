@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 	"time"
 
@@ -29,6 +30,11 @@ type Options struct {
 	Chart ChartOptions
 
 	ValuesFiles, Set, SetString []string
+	PatchFiles                  []string
+
+	Adopt bool
+	// Repair, if empty, stays as it is.
+	Repair install.RepairPolicy
 
 	// Selector is nil for every shoot.
 	Selector *string
@@ -76,10 +82,13 @@ func New(o Options, stdin io.Reader) (*Install, error) {
 	if helm.Values, in.placeholders, err = o.readValues(stdin); err != nil {
 		return nil, err
 	}
+	if helm.Patches, err = readPatches(o.PatchFiles, stdin); err != nil {
+		return nil, err
+	}
 	in.deployment = &install.ControllerDeployment{
 		TypeMeta:   metav1.TypeMeta{APIVersion: install.GroupVersion.String(), Kind: kindDeployment},
 		ObjectMeta: metav1.ObjectMeta{Name: o.Name},
-		Spec:       install.ControllerDeploymentSpec{Helm: helm},
+		Spec:       install.ControllerDeploymentSpec{Helm: helm, Conduct: install.Conduct{Adopt: o.Adopt, Repair: o.Repair}},
 	}
 	in.registration = &install.ControllerRegistration{
 		TypeMeta:   metav1.TypeMeta{APIVersion: install.GroupVersion.String(), Kind: install.KindControllerRegistration},
@@ -118,6 +127,10 @@ func (o *Options) check() error {
 	}
 	if o.HookTimeout != 0 && (o.HookTimeout < time.Second || o.HookTimeout > 24*time.Hour) {
 		return errors.New("--hook-timeout must be between 1s and 24h")
+	}
+	files := slices.Concat([]string{o.Chart.Location}, o.ValuesFiles, o.PatchFiles)
+	if first := slices.Index(files, "-"); first >= 0 && slices.Contains(files[first+1:], "-") {
+		return errors.New("standard input can be read only once: give - for one file")
 	}
 	return nil
 }

@@ -12,6 +12,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/trellis-hub/trellis/api/common"
+	fleet "github.com/trellis-hub/trellis/api/fleet/v1alpha1"
 	install "github.com/trellis-hub/trellis/api/install/v1alpha1"
 	"github.com/trellis-hub/trellis/internal/cli/display"
 	"github.com/trellis-hub/trellis/internal/cli/platform"
@@ -27,20 +28,33 @@ type Removal struct {
 	SharedWith []string
 	// Holds says which releases will not go at once.
 	Holds []string
+	// Leaving has the shoots where an uninstall has begun, which orphaning does not stop.
+	Leaving []string
 
 	name     string
 	platform *platform.Platform
 	found    pair
 	shown    []*install.ControllerInstallation
+	// letGo means that Delete first sets the policy Orphan.
+	letGo bool
 }
 
 // PrepareRemoval writes nothing.
 func PrepareRemoval(ctx context.Context, p *platform.Platform, name string) (*Removal, error) {
+	return prepareRemoval(ctx, p, name, false)
+}
+
+// PrepareOrphaning is PrepareRemoval for releases that stay, whatever the registration's policy.
+func PrepareOrphaning(ctx context.Context, p *platform.Platform, name string) (*Removal, error) {
+	return prepareRemoval(ctx, p, name, true)
+}
+
+func prepareRemoval(ctx context.Context, p *platform.Platform, name string, orphan bool) (*Removal, error) {
 	found, err := findPair(ctx, p, name)
 	if err != nil {
 		return nil, err
 	}
-	r := &Removal{name: name, platform: p, found: found}
+	r := &Removal{name: name, platform: p, found: found, letGo: orphan && found.registration != nil && !orphans(found.registration)}
 	if found.deployment != nil {
 		if r.SharedWith, err = otherUsers(ctx, p, name); err != nil {
 			return nil, err
@@ -55,6 +69,9 @@ func PrepareRemoval(ctx context.Context, p *platform.Platform, name string) (*Re
 	}
 	r.shown, r.Shoots = installations, shootsOf(installations)
 	if r.Orphans() {
+		r.Leaving = shootsOf(slices.DeleteFunc(slices.Clone(installations), func(i *install.ControllerInstallation) bool {
+			return i.DeletionTimestamp == nil || i.Spec.DeletionPolicy != fleet.DeletionPolicyUninstall
+		}))
 		return r, nil
 	}
 	r.Holds, err = holdNotes(ctx, p, installations)
@@ -64,7 +81,7 @@ func PrepareRemoval(ctx context.Context, p *platform.Platform, name string) (*Re
 // Approved reports whether the registration is already deleted, and nothing is left to approve.
 func (r *Removal) Approved() bool {
 	registration := r.found.registration
-	if registration == nil || registration.DeletionTimestamp == nil {
+	if registration == nil || registration.DeletionTimestamp == nil || r.letGo {
 		return false
 	}
 	return r.Orphans() || !slices.ContainsFunc(r.shown, func(i *install.ControllerInstallation) bool {
@@ -73,7 +90,7 @@ func (r *Removal) Approved() bool {
 }
 
 // Orphans reports whether the releases stay behind.
-func (r *Removal) Orphans() bool { return orphans(r.found.registration) }
+func (r *Removal) Orphans() bool { return r.letGo || orphans(r.found.registration) }
 
 func orphans(r *install.ControllerRegistration) bool {
 	return r != nil && r.Spec.Removal.Policy == install.RemovalOrphan
@@ -88,6 +105,13 @@ func (r *Removal) Paused() bool {
 // approve the installations that it saw, so that a failure leaves no approval on a live registration's.
 func (r *Removal) Delete(ctx context.Context) error {
 	ctx = context.WithoutCancel(ctx)
+	if r.letGo {
+		// This comes first, since an approval that was given beforehand would let the deletion uninstall.
+		patch := fmt.Appendf(nil, `{"metadata":{"uid":%q},"spec":{"removal":{"policy":%q}}}`, r.found.registration.UID, install.RemovalOrphan)
+		if err := r.platform.Patch(ctx, r.found.registration, client.RawPatch(types.MergePatchType, patch)); err != nil {
+			return fmt.Errorf("setting removal.policy of %s to Orphan: %w", r.name, err)
+		}
+	}
 	var objects []client.Object
 	if r.found.registration != nil {
 		objects = append(objects, r.found.registration)
@@ -175,6 +199,9 @@ func (r *Removal) rows(left []*install.ControllerInstallation) []display.Row {
 	rows := map[string]display.Row{}
 	for _, shoot := range r.Shoots {
 		rows[shoot] = display.Row{Name: shoot, State: done, Done: true}
+	}
+	for _, shoot := range r.Leaving {
+		rows[shoot] = display.Row{Name: shoot, State: "Removed", Done: true}
 	}
 	for _, i := range left {
 		row := display.Row{Name: state.ShootOf(i), State: string(state.Pending)}

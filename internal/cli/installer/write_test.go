@@ -281,3 +281,28 @@ func TestRemovalApprovesOnlyWhatItShowed(t *testing.T) {
 	expect(t, "the approvals after a second run", approvals, []string{install.ApproveDeletion, install.ApproveDeletion})
 	expect(t, "no need to ask a third time", third.Approved(), true)
 }
+
+func TestOrphaningSetsThePolicyAndApprovesNothing(t *testing.T) {
+	objects, _ := run(t, local("freed"))
+	edit(t, objects.registration, `{"metadata":{"finalizers":["example.org/hold"]}}`)
+	installation := &install.ControllerInstallation{
+		ObjectMeta: metav1.ObjectMeta{Namespace: common.HubNamespace, Name: "freed", Labels: map[string]string{install.LabelSource: "freed"}},
+		Spec: install.ControllerInstallationSpec{
+			ShootRef: common.Reference{Name: "one"}, Release: install.Release{Namespace: "a", Name: "a"},
+			Source: install.Source{Kind: install.KindControllerRegistration, Name: "freed"}, Reasons: []install.Reason{{Cause: install.CauseAlways}},
+		},
+	}
+	check(t, p.Create(t.Context(), installation))
+
+	removal, err := PrepareOrphaning(t.Context(), p, "freed")
+	check(t, err)
+	expect(t, "the shoots", removal.Shoots, []string{"trellis-system/one"})
+	check(t, removal.Delete(t.Context()))
+
+	left, err := findPair(t.Context(), p, "freed")
+	check(t, err)
+	expect(t, "the policy", left.registration.Spec.Removal.Policy, install.RemovalOrphan)
+	expect(t, "being deleted", left.registration.DeletionTimestamp != nil, true)
+	check(t, p.Get(t.Context(), client.ObjectKeyFromObject(installation), installation))
+	expect(t, "the approvals", installation.Annotations, nil)
+}
