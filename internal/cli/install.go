@@ -31,12 +31,13 @@ func newInstall(a *app) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:     "install NAME CHART",
 		GroupID: groupFleet,
-		Short:   "Install or upgrade a Helm chart on shoots",
+		Short:   "Install or upgrade a Helm chart or manifests on shoots",
 		Long: `Install or upgrade a Helm chart on every shoot that -l selects, now or later.
 
 This writes a ControllerDeployment and a ControllerRegistration, both called NAME,
 and the hub does the rest. CHART is a folder, an archive, oci://HOST/PATH/CHART,
-https://REPOSITORY/CHART, or a name in --repo.
+https://REPOSITORY/CHART, or a name in --repo. In its place can stand plain
+manifests: a YAML file, - for standard input, a folder of files, or a kustomize folder.
 
 Each run states the chart, values, patches, --adopt and the selector in full: earlier
 ones are not reused, and without -l every shoot is selected. The release's namespace
@@ -46,14 +47,18 @@ keeps its policy, resources, dependencies and waves.
 
 A change takes one shoot, then 25% at a time, and is rolled back at the first failure.
 
-Values may hold ${shoot.name}, ${shoot.labels.KEY} and ${shoot.vars.PATH}, which
-are replaced for each shoot. Put them in single quotes to keep them from the shell.`,
+Values and manifests may hold ${shoot.name}, ${shoot.labels.KEY} and
+${shoot.vars.PATH}, which are replaced for each shoot. Put them in single quotes to
+keep them from the shell.`,
 		Example: `  # A local chart on every shoot, with live progress
   trellis install hello ./charts/hello --wait
 
   # A chart from a registry on the production shoots, with a value for each
   trellis install dns oci://registry.example.org/charts/dns --version 1.4.2 \
     -l env=prod -f dns.yaml --set 'owner=${shoot.name}'
+
+  # Take over what kubectl has applied from a kustomize folder
+  trellis install agent ./overlays/prod --release-namespace monitoring --adopt
 
   # Print the objects for a GitOps repository instead of writing them
   trellis install dns dns --repo https://charts.example.org --version 1.4.2 --dry-run -o yaml`,
@@ -138,7 +143,7 @@ func (c *installCommand) run(ctx context.Context) error {
 			return err
 		}
 		display.Say(c.messages(c.output), "%s is valid: %s (dry run).", c.options.Name, in.Chart())
-		return c.print(in.Objects())
+		return c.printUnwritten(in)
 	}
 	return c.onPlatform(func(p *platform.Platform) error {
 		change, err := in.Prepare(ctx, p)
@@ -154,7 +159,7 @@ func (c *installCommand) run(ctx context.Context) error {
 		}
 		if c.dryRun != dryRunOff {
 			display.Say(c.messages(c.output), "%s would be %s: %s (dry run).", c.options.Name, change.Outcome(), in.Chart())
-			return c.print(in.Objects())
+			return c.printUnwritten(in)
 		}
 		return c.write(ctx, change)
 	})
@@ -183,6 +188,13 @@ func (c *installCommand) write(ctx context.Context, change *installer.Change) er
 		c.note("%s", held)
 	}
 	return c.print(objects)
+}
+
+func (c *installCommand) printUnwritten(in *installer.Install) error {
+	if note := in.SecretNote(); note != "" && c.output != display.Text {
+		c.note("%s", note)
+	}
+	return c.print(in.Objects())
 }
 
 func (c *installCommand) print(objects []client.Object) error {

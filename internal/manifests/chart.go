@@ -32,9 +32,9 @@ type Chart struct {
 	Values
 }
 
-// Chart wraps the objects. An error that is about no single object starts with name.
-func (s *Set) Chart(name string) (*Chart, error) {
-	if s.Len() == 0 {
+// chart wraps the objects. An error that is about no single object starts with name.
+func (s *set) chart(name string) (*Chart, error) {
+	if len(s.objects) == 0 {
 		return nil, fmt.Errorf("%s: there is no object in it", name)
 	}
 	t := &templater{placeholders: placeholders{}}

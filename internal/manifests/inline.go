@@ -18,19 +18,19 @@ const (
 
 // FromInline wraps the objects in spec.manifests.yaml.
 func FromInline(text string) (*Chart, error) {
-	var set Set
-	if err := set.Add(inlineField, []byte(text)); err != nil {
+	var objects set
+	if err := objects.add(inlineField, []byte(text)); err != nil {
 		return nil, err
 	}
-	if secret, path := set.secretValue(func(pieces []values.Piece) bool { return !slices.ContainsFunc(pieces, isPlaceholder) }); secret != nil {
+	if secret, path := objects.secretValue(func(pieces []values.Piece) bool { return !slices.ContainsFunc(pieces, isPlaceholder) }); secret != nil {
 		return nil, secret.fault(path, "the value of %s does not belong in a spec: write ${resources.NAME.KEY} in its place, or let `trellis install` store the manifests", path[len(path)-1])
 	}
-	return set.Chart(inlineField)
+	return objects.chart(inlineField)
 }
 
-// Inline returns the text for spec.manifests.yaml that gives the set's chart. It is empty if the chart has to be stored instead.
-func (s *Set) Inline(chart *Chart) string {
-	if s.SecretWithData() != "" {
+// inline returns the text for spec.manifests.yaml that gives the set's chart. It is empty if the chart has to be stored instead.
+func (s *set) inline(chart *Chart) string {
+	if s.secretWithData() != "" {
 		return ""
 	}
 	var text bytes.Buffer
@@ -51,8 +51,8 @@ func (s *Set) Inline(chart *Chart) string {
 	return text.String()
 }
 
-// SecretWithData names the first Secret whose values are not made of placeholders alone, if there is one.
-func (s *Set) SecretWithData() string {
+// secretWithData names the first Secret whose values are not made of placeholders alone, if there is one.
+func (s *set) secretWithData() string {
 	secret, _ := s.secretValue(func(pieces []values.Piece) bool {
 		return slices.ContainsFunc(pieces, func(piece values.Piece) bool { return !isPlaceholder(piece) })
 	})
@@ -63,7 +63,7 @@ func (s *Set) SecretWithData() string {
 }
 
 // secretValue finds the first value of a Secret that is not empty, and matches.
-func (s *Set) secretValue(matches func([]values.Piece) bool) (*object, []string) {
+func (s *set) secretValue(matches func([]values.Piece) bool) (*object, []string) {
 	for _, o := range s.sorted() {
 		if !o.isCore("Secret") {
 			continue
@@ -72,7 +72,7 @@ func (s *Set) secretValue(matches func([]values.Piece) bool) (*object, []string)
 			entries, _ := o.fields[field].(map[string]any)
 			for _, key := range slices.Sorted(maps.Keys(entries)) {
 				text, _ := entries[key].(string)
-				// Chart reports a placeholder that is not well formed.
+				// The templater reports a placeholder that is not well formed.
 				if pieces, _ := values.Split(text); len(pieces) > 0 && matches(pieces) {
 					return o, []string{field, key}
 				}

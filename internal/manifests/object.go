@@ -8,6 +8,8 @@ import (
 	"strconv"
 
 	corev1 "k8s.io/api/core/v1"
+
+	"github.com/trellis-hub/trellis/internal/yamlfile"
 )
 
 var (
@@ -17,6 +19,10 @@ var (
 
 // locator says where a field is written, as "app.yaml: line 3".
 type locator func(path ...string) string
+
+func locate(file string, document yamlfile.Document) locator {
+	return func(path ...string) string { return fmt.Sprintf("%s: line %d", file, document.Line(path...)) }
+}
 
 func (l locator) below(prefix ...string) locator {
 	return func(path ...string) string { return l(slices.Concat(prefix, path)...) }
@@ -101,6 +107,8 @@ func (o *object) checkTexts(field any, path ...string) error {
 func (o *object) dropServerFields(metadata map[string]any) {
 	if metadata["uid"] != nil || metadata["resourceVersion"] != nil {
 		delete(o.fields, "status")
+		// Elsewhere no owner has these UIDs, so the garbage collector would delete the object.
+		delete(metadata, "ownerReferences")
 	}
 	for _, field := range []string{"uid", "resourceVersion", "generation", "creationTimestamp", "selfLink", "managedFields"} {
 		delete(metadata, field)

@@ -16,34 +16,34 @@ import (
 )
 
 const (
-	// MaxBytes is the largest size of all the YAML in a set.
-	MaxBytes = 16 << 20
-	// MaxObjects is the largest number of objects in a set.
-	MaxObjects = 2000
+	// maxBytes is the largest size of all the YAML in a set.
+	maxBytes = 16 << 20
+	// maxObjects is the largest number of objects in a set.
+	maxObjects = 2000
 )
 
-// ErrTooLarge means that there is more YAML than MaxBytes.
-var ErrTooLarge = fmt.Errorf("the manifests are larger than the limit of %d MiB: split them into several installs", MaxBytes>>20)
+// errTooLarge means that there is more YAML than maxBytes.
+var errTooLarge = fmt.Errorf("the manifests are larger than the limit of %d MiB: split them into several installs", maxBytes>>20)
 
-// Set gathers objects from files. Its zero value is ready for use.
-type Set struct {
+// set gathers objects from files. Its zero value is ready for use.
+type set struct {
 	objects map[identity]*object
 	size    int
 }
 
-// Add reads a file of objects. Errors start with its name and the line.
-func (s *Set) Add(name string, data []byte) error {
-	return s.add(name, data, func(line int) string { return fmt.Sprintf("%s: line %d", name, line) })
+// add reads a file of objects. Errors start with its name and the line.
+func (s *set) add(name string, data []byte) error {
+	return s.addAt(name, data, func(line int) string { return fmt.Sprintf("%s: line %d", name, line) })
 }
 
-// AddGenerated is Add for text that the user has not seen, whose lines would say nothing.
-func (s *Set) AddGenerated(name string, data []byte) error {
-	return s.add(name, data, func(int) string { return name })
+// addGenerated is add for text that the user has not seen, whose lines would say nothing.
+func (s *set) addGenerated(name string, data []byte) error {
+	return s.addAt(name, data, func(int) string { return name })
 }
 
-func (s *Set) add(name string, data []byte, at func(line int) string) error {
-	if s.size += len(data); s.size > MaxBytes {
-		return fmt.Errorf("%s: %w", name, ErrTooLarge)
+func (s *set) addAt(name string, data []byte, at func(line int) string) error {
+	if s.size += len(data); s.size > maxBytes {
+		return fmt.Errorf("%s: %w", name, errTooLarge)
 	}
 	documents, err := yamlfile.Objects(data)
 	if located, ok := errors.AsType[*yamlfile.LineError](err); ok {
@@ -66,7 +66,7 @@ func (s *Set) add(name string, data []byte, at func(line int) string) error {
 }
 
 // addContent adds an object, or the items of a list.
-func (s *Set) addContent(content any, where locator) error {
+func (s *set) addContent(content any, where locator) error {
 	fields, isMap := content.(map[string]any)
 	if !isMap {
 		return fmt.Errorf("%s: not a Kubernetes object: want a map with apiVersion, kind and metadata", where())
@@ -91,8 +91,8 @@ func (s *Set) addContent(content any, where locator) error {
 		return err
 	case s.objects[added.identity] != nil:
 		return fmt.Errorf("%s: %s is already at %s", where(), added.identity, s.objects[added.identity].where())
-	case len(s.objects) == MaxObjects:
-		return fmt.Errorf("%s: more objects than the limit of %d: split them into several installs", where(), MaxObjects)
+	case len(s.objects) == maxObjects:
+		return fmt.Errorf("%s: more objects than the limit of %d: split them into several installs", where(), maxObjects)
 	case s.objects == nil:
 		s.objects = map[identity]*object{}
 	}
@@ -100,11 +100,8 @@ func (s *Set) addContent(content any, where locator) error {
 	return nil
 }
 
-// Len returns the number of objects.
-func (s *Set) Len() int { return len(s.objects) }
-
 // sorted leaves no trace of the order and the files that the objects came in.
-func (s *Set) sorted() []*object {
+func (s *set) sorted() []*object {
 	return slices.SortedFunc(maps.Values(s.objects), func(a, b *object) int {
 		return cmp.Or(cmp.Compare(a.kind, b.kind), cmp.Compare(a.group, b.group), cmp.Compare(a.namespace, b.namespace), cmp.Compare(a.name, b.name))
 	})

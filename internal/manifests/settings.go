@@ -11,6 +11,7 @@ import (
 
 	install "github.com/trellis-hub/trellis/api/install/v1alpha1"
 	"github.com/trellis-hub/trellis/internal/inputs"
+	"github.com/trellis-hub/trellis/internal/values"
 )
 
 // Values are those that a Chart needs: the placeholders of its objects.
@@ -27,9 +28,7 @@ func (v Values) Settings(spec *install.ControllerDeploymentSpec) (install.HelmSe
 		return settings, errors.New(strings.Replace(err.Error(), "spec.helm.", "spec.manifests.", 1))
 	}
 	for _, use := range v.uses {
-		// A map of texts always encodes.
-		alone, _ := json.Marshal(map[string]string{wholeValues: use.reference.String()})
-		if err := validate(use.where, alone, spec.Resources); err != nil {
+		if err := use.validate(spec.Resources); err != nil {
 			return settings, err
 		}
 	}
@@ -37,6 +36,21 @@ func (v Values) Settings(spec *install.ControllerDeploymentSpec) (install.HelmSe
 		settings.Values = &apiextensionsv1.JSON{Raw: v.raw}
 	}
 	return settings, validate("spec.manifests", v.raw, spec.Resources)
+}
+
+// CheckPlaceholders is the part of Settings that needs no deployment, so it passes over those that read resources.
+func (v Values) CheckPlaceholders() error {
+	for _, use := range v.uses {
+		if err := use.validate(nil); err != nil && use.reference.Root != values.RootResources {
+			return err
+		}
+	}
+	return nil
+}
+
+func (u use) validate(resources []install.NamedResource) error {
+	alone, _ := json.Marshal(map[string]string{wholeValues: u.reference.String()}) // A map of texts always encodes.
+	return validate(u.where, alone, resources)
 }
 
 // validate names where in place of spec.helm.values, which manifests do not have.

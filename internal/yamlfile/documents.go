@@ -29,12 +29,10 @@ func Documents(name string, data []byte) ([]json.RawMessage, error) {
 
 // Locate is Documents for a caller that reports lines itself. An error that has one is a *LineError.
 func Locate(data []byte) ([]Document, error) {
-	text, err := Text(data)
+	text, err := Joined(data)
 	if err != nil {
 		return nil, err
 	}
-	// Files joined with cat keep their byte order marks.
-	text = bytes.ReplaceAll(text, []byte("\n\ufeff"), []byte("\n"))
 
 	roots, err := parse(bytes.NewReader(text))
 	if err != nil {

@@ -68,3 +68,9 @@ func Text(data []byte) ([]byte, error) {
 	}
 	return text, nil
 }
+
+// Joined is Text for files that may have been joined with cat, which keeps their byte order marks.
+func Joined(data []byte) ([]byte, error) {
+	text, err := Text(data)
+	return bytes.ReplaceAll(text, []byte("\n\ufeff"), []byte("\n")), err
+}

@@ -16,6 +16,7 @@ import (
 
 	"github.com/trellis-hub/trellis/api/common"
 	install "github.com/trellis-hub/trellis/api/install/v1alpha1"
+	"github.com/trellis-hub/trellis/internal/cli/display"
 	"github.com/trellis-hub/trellis/internal/cli/platform"
 	"github.com/trellis-hub/trellis/internal/cli/state"
 	"github.com/trellis-hub/trellis/internal/inputs"
@@ -55,7 +56,12 @@ func (in *Install) Prepare(ctx context.Context, p *platform.Platform) (*Change, 
 
 	c := &Change{Install: in, platform: p, before: before}
 	dryRun := client.NewDryRunClient(p)
-	if c.after.deployment, err = apply(ctx, dryRun, in.deployment); err != nil {
+	if c.changesForm() {
+		c.after.deployment, err = update(ctx, dryRun, in.over(before.deployment))
+	} else {
+		c.after.deployment, err = apply(ctx, dryRun, in.deployment)
+	}
+	if err != nil {
 		return nil, err
 	}
 	if c.after.registration, err = apply(ctx, dryRun, in.registration); err != nil {
@@ -63,6 +69,10 @@ func (in *Install) Prepare(ctx context.Context, p *platform.Platform) (*Change, 
 	}
 	// Only the merged deployment has the resources and overrides of other writers.
 	merged := c.exact().Spec
+	if in.manifests != nil {
+		_, err := in.manifests.Settings(&merged)
+		return c, err
+	}
 	if err := inputs.Validate(merged.Helm.HelmSettings, merged.Resources); err != nil {
 		return nil, fmt.Errorf("%s %s: %w", kindDeployment, in.deployment.Name, err)
 	}
@@ -76,6 +86,9 @@ func (in *Install) Prepare(ctx context.Context, p *platform.Platform) (*Change, 
 
 // CheckValues checks the values against a local chart's schema, unless they have placeholders.
 func (in *Install) CheckValues() error {
+	if in.manifests != nil {
+		return in.manifests.CheckPlaceholders()
+	}
 	if in.archive == nil || in.placeholders {
 		return nil
 	}
@@ -104,9 +117,9 @@ func (in *Install) keepRelease(ctx context.Context, c client.Reader, before pair
 		}
 	}
 	if current != nil {
-		helm := &in.deployment.Spec.Helm
-		helm.Namespace = cmp.Or(helm.Namespace, current.Spec.Helm.Namespace)
-		helm.ReleaseName = cmp.Or(helm.ReleaseName, current.Spec.Helm.ReleaseName)
+		asked, used := in.deployment.Spec.Settings(), current.Spec.Settings()
+		asked.Namespace = cmp.Or(asked.Namespace, used.Namespace)
+		asked.ReleaseName = cmp.Or(asked.ReleaseName, used.ReleaseName)
 		in.deployment.Spec.Repair = cmp.Or(in.deployment.Spec.Repair, current.Spec.Repair)
 	}
 	return nil
@@ -125,18 +138,45 @@ func apply[T client.Object](ctx context.Context, c client.Client, object T) (T, 
 	return result, nil
 }
 
+// update has the resourceVersion that was read, so it fails rather than undo a change made since.
+func update(ctx context.Context, c client.Client, deployment *install.ControllerDeployment) (*install.ControllerDeployment, error) {
+	deployment.ManagedFields = nil
+	if err := c.Update(ctx, deployment); err != nil {
+		return nil, fmt.Errorf("writing %s %s: %w", kindDeployment, deployment.Name, err)
+	}
+	return deployment, nil
+}
+
+// changesForm is true between a chart, inline manifests and stored ones. An apply
+// could leave another writer's form beside ours, which the server refuses.
+func (c *Change) changesForm() bool {
+	if c.before.deployment == nil {
+		return false
+	}
+	before, asked := c.before.deployment.Spec.Manifests, c.deployment.Spec.Manifests
+	if before == nil || asked == nil {
+		return before != asked
+	}
+	return (before.Digest == "") != (asked.Digest == "")
+}
+
 // exact returns the deployment after the apply, with each field that has a flag
 // just as it was asked for. An apply alone would keep another writer's url beside
 // our digest, and that writer's keys among our values.
-func (c *Change) exact() *install.ControllerDeployment {
-	exact, asked := c.after.deployment.DeepCopy(), c.deployment.Spec.Helm
-	helm := &exact.Spec.Helm
-	helm.Chart, helm.HookTimeout, helm.Patches = asked.Chart, asked.HookTimeout, asked.Patches
-	exact.Spec.Conduct = c.deployment.Spec.Conduct
-	if !sameJSON(helm.Values, asked.Values) {
-		helm.Values = asked.Values
+func (c *Change) exact() *install.ControllerDeployment { return c.over(c.after.deployment) }
+
+// over returns a copy of a deployment in which the fields that have flags are the install's.
+func (in *Install) over(base *install.ControllerDeployment) *install.ControllerDeployment {
+	result, asked := base.DeepCopy(), in.deployment.Spec.DeepCopy()
+	settings, flags := *result.Spec.Settings(), asked.Settings()
+	settings.Namespace, settings.ReleaseName = cmp.Or(flags.Namespace, settings.Namespace), cmp.Or(flags.ReleaseName, settings.ReleaseName)
+	settings.HookTimeout, settings.Patches = flags.HookTimeout, flags.Patches
+	if asked.Manifests != nil || !sameJSON(settings.Values, flags.Values) {
+		settings.Values = flags.Values
 	}
-	return exact
+	result.Spec.Helm, result.Spec.Manifests, result.Spec.Conduct = asked.Helm, asked.Manifests, asked.Conduct
+	*result.Spec.Settings() = settings
+	return result
 }
 
 func sameJSON(a, b *apiextensionsv1.JSON) bool {
@@ -182,8 +222,11 @@ func (c *Change) Outcome() string {
 	return "unchanged"
 }
 
-// Chart describes the chart in a few words.
+// Chart describes the chart or the manifests in a few words.
 func (in *Install) Chart() string {
+	if m := in.manifests; m != nil {
+		return fmt.Sprintf("%s %s, with %s", m.Archive.Name, m.Archive.Version, display.Count(m.Objects, "object"))
+	}
 	if in.archive != nil {
 		return in.archive.Name + " " + in.archive.Version
 	}

@@ -16,12 +16,13 @@ import (
 	"github.com/trellis-hub/trellis/api/common"
 	install "github.com/trellis-hub/trellis/api/install/v1alpha1"
 	"github.com/trellis-hub/trellis/internal/charts"
+	"github.com/trellis-hub/trellis/internal/manifests"
 	"github.com/trellis-hub/trellis/internal/values"
 )
 
 // ChartOptions say which chart is installed.
 type ChartOptions struct {
-	// Location is a folder, an archive, a URL, or a name in Repo.
+	// Location is a folder, an archive, a URL, or a name in Repo. It can also be that of manifests.
 	Location string
 	Repo     string
 	Version  string
@@ -33,12 +34,14 @@ type ChartOptions struct {
 
 var digestPattern = regexp.MustCompile(`^sha256:[0-9a-f]{64}$`)
 
+func (o ChartOptions) isRemote() bool { return o.Repo != "" || strings.Contains(o.Location, "://") }
+
 // resolve returns an archive only for a local chart.
 func (o ChartOptions) resolve() (install.ChartSource, *charts.Archive, error) {
 	if o.Digest != "" && !digestPattern.MatchString(o.Digest) {
 		return install.ChartSource{}, nil, fmt.Errorf("--digest %q is not sha256: and 64 hexadecimal digits", o.Digest)
 	}
-	if o.Repo != "" || strings.Contains(o.Location, "://") {
+	if o.isRemote() {
 		source, err := o.remote()
 		return source, nil, err
 	}
@@ -60,6 +63,9 @@ func (o ChartOptions) remote() (install.ChartSource, error) {
 	if err := charts.ValidateURL(source.URL); err != nil {
 		return source, err
 	}
+	if location, _, _ := strings.Cut(o.Location, "?"); o.Repo == "" && strings.HasPrefix(location, "http") && manifests.IsFileName(location) {
+		return source, errors.New("manifests are not fetched from an address: download the file, and give its path")
+	}
 	if o.PlainHTTP {
 		if !strings.HasPrefix(source.URL, "oci://") {
 			return source, errors.New("--plain-http is for oci:// charts: for a repository without TLS, write http://")
@@ -75,6 +81,9 @@ func (o ChartOptions) local() (*charts.Archive, error) {
 	}
 	archive, err := charts.Pack(o.Location)
 	if missing, ok := errors.AsType[*fs.PathError](err); ok && missing.Path == o.Location && errors.Is(err, fs.ErrNotExist) {
+		if manifests.IsFileName(o.Location) {
+			return nil, fmt.Errorf("%s: no such file", o.Location)
+		}
 		return nil, fmt.Errorf("%s: no such folder or archive; for a remote chart, give oci://HOST/PATH/CHART, https://REPOSITORY/CHART or --repo URL (the aliases of `helm repo add` are not read)", o.Location)
 	}
 	if err != nil {

@@ -22,7 +22,7 @@ import (
 // Notes returns what the user may not expect of the change. Call it before Write.
 func (c *Change) Notes(ctx context.Context) ([]string, error) {
 	var notes []string
-	if floats(c.deployment.Spec.Helm.Chart) {
+	if c.manifests == nil && floats(c.deployment.Spec.Helm.Chart) {
 		notes = append(notes, "No exact version is given. The hub keeps the chart that it first finds until the URL, --version or --digest changes, so running this again does not upgrade it.")
 	}
 	if c.registration.Spec.Deployment.Policy == install.PolicyOnDemand {
@@ -43,7 +43,7 @@ func (c *Change) Notes(ctx context.Context) ([]string, error) {
 	if before := c.before.deployment; before != nil && len(before.Spec.Settings().Patches) > 0 && len(c.deployment.Spec.Settings().Patches) == 0 {
 		notes = append(notes, "This drops the deployment's patches. To keep them, give --patch with every run.")
 	}
-	notes = append(notes, c.paceNotes()...)
+	notes = slices.Concat(notes, c.manifestNotes(), c.paceNotes())
 	reach, err := c.reachNotes(ctx)
 	if apierrors.IsForbidden(err) {
 		return append(notes, "The effect on the fleet is unknown: "+err.Error()), nil
@@ -76,7 +76,7 @@ func (c *Change) reachNotes(ctx context.Context) ([]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	removed := removals(installations, selected, demand.ReleaseOf(c.registration.Name, c.after.deployment.Spec.Helm.HelmSettings))
+	removed := removals(installations, selected, demand.ReleaseOf(c.registration.Name, *c.after.deployment.Spec.Settings()))
 	if len(removed) > 0 {
 		notes = append(notes, removalNote(c.after.registration, removed))
 	}

@@ -21,6 +21,7 @@ import (
 	install "github.com/trellis-hub/trellis/api/install/v1alpha1"
 	"github.com/trellis-hub/trellis/internal/charts"
 	"github.com/trellis-hub/trellis/internal/chartstore"
+	"github.com/trellis-hub/trellis/internal/manifests"
 	"github.com/trellis-hub/trellis/internal/values"
 )
 
@@ -51,14 +52,16 @@ type Options struct {
 type Install struct {
 	deployment   *install.ControllerDeployment
 	registration *install.ControllerRegistration
-	// archive is nil for a chart that the hub fetches.
+	// archive is nil for a chart that the hub fetches, and for manifests that fit into the spec.
 	archive *charts.Archive
+	// manifests is nil for a chart.
+	manifests *manifests.Local
 	// placeholders is true if the values differ from shoot to shoot.
 	placeholders bool
 	valuesOrigin string
 }
 
-// New reads the chart and the values. It contacts no server.
+// New reads the chart and its values, or the manifests. It contacts no server.
 func New(o Options, stdin io.Reader) (*Install, error) {
 	if err := o.check(); err != nil {
 		return nil, err
@@ -72,23 +75,23 @@ func New(o Options, stdin io.Reader) (*Install, error) {
 		return nil, err
 	}
 	in := &Install{valuesOrigin: o.valuesOrigin()}
-	helm := install.HelmDeployment{HelmSettings: install.HelmSettings{Namespace: o.ReleaseNamespace, ReleaseName: o.ReleaseName}}
+	spec, err := in.readSource(o, stdin)
+	if err != nil {
+		return nil, err
+	}
+	spec.Conduct = install.Conduct{Adopt: o.Adopt, Repair: o.Repair}
+	settings := spec.Settings()
+	settings.Namespace, settings.ReleaseName = o.ReleaseNamespace, o.ReleaseName
 	if o.HookTimeout != 0 {
-		helm.HookTimeout = &metav1.Duration{Duration: o.HookTimeout}
+		settings.HookTimeout = &metav1.Duration{Duration: o.HookTimeout}
 	}
-	if helm.Chart, in.archive, err = o.Chart.resolve(); err != nil {
-		return nil, err
-	}
-	if helm.Values, in.placeholders, err = o.readValues(stdin); err != nil {
-		return nil, err
-	}
-	if helm.Patches, err = readPatches(o.PatchFiles, stdin); err != nil {
+	if settings.Patches, err = readPatches(o.PatchFiles, stdin); err != nil {
 		return nil, err
 	}
 	in.deployment = &install.ControllerDeployment{
 		TypeMeta:   metav1.TypeMeta{APIVersion: install.GroupVersion.String(), Kind: kindDeployment},
 		ObjectMeta: metav1.ObjectMeta{Name: o.Name},
-		Spec:       install.ControllerDeploymentSpec{Helm: helm, Conduct: install.Conduct{Adopt: o.Adopt, Repair: o.Repair}},
+		Spec:       spec,
 	}
 	in.registration = &install.ControllerRegistration{
 		TypeMeta:   metav1.TypeMeta{APIVersion: install.GroupVersion.String(), Kind: install.KindControllerRegistration},
@@ -98,6 +101,17 @@ func New(o Options, stdin io.Reader) (*Install, error) {
 		}, Rollout: policy},
 	}
 	return in, nil
+}
+
+func (in *Install) readSource(o Options, stdin io.Reader) (spec install.ControllerDeploymentSpec, err error) {
+	if !o.Chart.isRemote() && manifests.IsAt(o.Chart.Location) {
+		spec.Manifests, err = in.readManifests(o, stdin)
+		return spec, err
+	}
+	if spec.Helm.Chart, in.archive, err = o.Chart.resolve(); err == nil {
+		spec.Helm.Values, in.placeholders, err = o.readValues(stdin)
+	}
+	return spec, err
 }
 
 const kindDeployment = "ControllerDeployment"

@@ -88,14 +88,9 @@ func (c *Change) writeDeployment(ctx context.Context) (*install.ControllerDeploy
 		return c.before.deployment, nil
 	}
 	exact := c.exact()
-	if c.before.deployment == nil || equality.Semantic.DeepEqual(exact.Spec, c.after.deployment.Spec) {
+	if c.before.deployment == nil || !c.changesForm() && equality.Semantic.DeepEqual(exact.Spec, c.after.deployment.Spec) {
 		return apply(ctx, c.platform, c.deployment)
 	}
-	// An apply cannot remove another writer's fields. This update has the dry run's
-	// resourceVersion, so it fails rather than undo a change made since.
-	exact.ManagedFields = nil
-	if err := c.platform.Update(ctx, exact); err != nil {
-		return nil, fmt.Errorf("writing %s %s: %w", kindDeployment, exact.Name, err)
-	}
-	return exact, nil
+	// An apply cannot remove another writer's fields.
+	return update(ctx, c.platform, exact)
 }

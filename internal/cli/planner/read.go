@@ -55,7 +55,7 @@ func Read(paths []string, stdin io.Reader, note func(format string, args ...any)
 		}
 	}
 	if len(m.objects) == 0 {
-		return nil, errors.New("the manifests hold no ControllerRegistration, ControllerDeployment or Shoot")
+		return nil, errors.New("the manifests hold no ControllerRegistration, ControllerDeployment or Shoot; for objects that go to shoots, use `trellis plan NAME FILE`")
 	}
 	return m, nil
 }
