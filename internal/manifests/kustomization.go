@@ -106,7 +106,7 @@ func referencesOf(k *types.Kustomization) (r references) {
 // isInline tells an object from a path, in the fields that take either.
 func isInline(text string) bool {
 	documents, err := yamlfile.Locate([]byte(text))
-	return err == nil && len(documents) > 0 && documents[0].JSON[0] == '{'
+	return err == nil && !remotePattern.MatchString(text) && len(documents) > 0 && documents[0].JSON[0] == '{'
 }
 
 func (c *checkedFiles) addKustomization(folder string) error {
@@ -205,6 +205,8 @@ type builtin struct {
 	Paths                            []types.PatchStrategicMerge
 	Replacements                     []types.ReplacementField
 	types.KvPairSources
+	// Items would make it a List, whose paths these fields miss.
+	Items json.RawMessage
 }
 
 var errPlugin = errors.New("plugins are not run: only generators and transformers with apiVersion " + konfig.BuiltinPluginApiVersion + " are")
@@ -213,7 +215,7 @@ func (c *checkedFiles) addBuiltins(documents []yamlfile.Document, folder string,
 	for _, document := range documents {
 		var b builtin
 		where := locate(document)
-		if err := json.Unmarshal(document.JSON, &b); b.APIVersion != konfig.BuiltinPluginApiVersion {
+		if err := json.Unmarshal(document.JSON, &b); b.APIVersion != konfig.BuiltinPluginApiVersion || b.Items != nil {
 			return fmt.Errorf("%s: %w", where(), errPlugin)
 		} else if err != nil {
 			return fmt.Errorf("%s: %w", where(), err)

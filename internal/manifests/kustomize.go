@@ -32,17 +32,7 @@ func kustomize(folder string) (*Local, error) {
 
 func build(files filesys.FileSystem, folder string) (*Local, error) {
 	name := kustomizationIn(folder)
-	// Kustomize would take a folder such as github.com/a/b for an address.
-	root, err := filepath.Abs(folder)
-	if err != nil {
-		return nil, err
-	}
-	// The defaults allow only built-in plugins, and no file outside a kustomization's folder.
-	built, err := krusty.MakeKustomizer(krusty.MakeDefaultOptions()).Run(files, root)
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", name, err)
-	}
-	text, err := built.AsYaml()
+	text, err := runKustomize(files, folder)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", name, err)
 	}
@@ -51,6 +41,26 @@ func build(files filesys.FileSystem, folder string) (*Local, error) {
 		return nil, err
 	}
 	return objects.local(name)
+}
+
+func runKustomize(files filesys.FileSystem, folder string) (_ []byte, err error) {
+	// It panics on some input, such as a name with a comma.
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = fmt.Errorf("kustomize cannot build this; check the objects' names and namespaces: %v", cause)
+		}
+	}()
+	// It would take a folder such as github.com/a/b for an address.
+	root, err := filepath.Abs(folder)
+	if err != nil {
+		return nil, err
+	}
+	// The defaults allow only built-in plugins, and no file outside a kustomization's folder.
+	built, err := krusty.MakeKustomizer(krusty.MakeDefaultOptions()).Run(files, root)
+	if err != nil {
+		return nil, err
+	}
+	return built.AsYaml()
 }
 
 func checkAlone(path string) error {
@@ -104,7 +114,7 @@ func (c *checkedFiles) addText(path string) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	text, err := yamlfile.Joined(data)
+	text, err := yamlfile.Normalized(data)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}

@@ -67,22 +67,24 @@ func TestRemotePattern(t *testing.T) {
 
 func TestKustomizeFaultsNameFileAndLine(t *testing.T) {
 	for kustomization, want := range map[string]string{
-		"resources:\n- good.yaml\n- gone.yaml": "k/kustomization.yaml: line 3: there is no k/gone.yaml",
-		"resources: [good.yaml]\nnamspace: a":  "k/kustomization.yaml: line 2: invalid Kustomization",
-		"namespace: a\nresources: good.yaml":   "k/kustomization.yaml: line 2: resources has the wrong type",
-		"resources: [plain]":                   "k/kustomization.yaml: line 1: the folder k/plain has no kustomization.yaml",
-		"resources: [broken.yaml]":             "k/broken.yaml: line 5: ",
-		"resources: [nameless.yaml]":           "k/nameless.yaml: line 3: the Job needs a metadata.name",
-		"resources: [number.yaml]":             "k/number.yaml: line 9: ConfigMap app: the value of port must be text",
-		"\nhelmCharts: [{name: a}]":            "k/kustomization.yaml: line 2: helmCharts is not supported",
-		"generators: [plugin.yaml]":            "k/plugin.yaml: line 1: plugins are not run",
-		"resources: [.]":                       "k/kustomization.yaml: accumulating resources",
-		"resources: [../outside.yaml]":         "k/kustomization.yaml: accumulating resources",
-		"":                                     "k/kustomization.yaml: a kustomization is one document",
+		"resources:\n- good.yaml\n- gone.yaml":    "k/kustomization.yaml: line 3: there is no k/gone.yaml",
+		"resources: [good.yaml]\nnamspace: a":     "k/kustomization.yaml: line 2: invalid Kustomization",
+		"namespace: a\nresources: good.yaml":      "k/kustomization.yaml: line 2: resources has the wrong type",
+		"resources: [plain]":                      "k/kustomization.yaml: line 1: the folder k/plain has no kustomization.yaml",
+		"resources: [broken.yaml]":                "k/broken.yaml: line 5: ",
+		"resources: [nameless.yaml]":              "k/nameless.yaml: line 3: the Job needs a metadata.name",
+		"resources: [number.yaml]":                "k/number.yaml: line 9: ConfigMap app: the value of port must be text",
+		"\nhelmCharts: [{name: a}]":               "k/kustomization.yaml: line 2: helmCharts is not supported",
+		"generators: [plugin.yaml]":               "k/plugin.yaml: line 1: plugins are not run",
+		"{namespace: a, resources: [comma.yaml]}": "k/kustomization.yaml: kustomize cannot build this",
+		"resources: [.]":                          "k/kustomization.yaml: accumulating resources",
+		"resources: [../outside.yaml]":            "k/kustomization.yaml: accumulating resources",
+		"":                                        "k/kustomization.yaml: a kustomization is one document",
 	} {
 		inFolder(t, tree{
 			"k/kustomization.yaml": kustomization, "k/good.yaml": config, "k/plain/a.yaml": config, "outside.yaml": config,
 			"k/broken.yaml": account + "  labels: [\n", "k/nameless.yaml": "apiVersion: batch/v1\nkind: Job\nmetadata: {}", "k/number.yaml": config + "  port: 80",
+			"k/comma.yaml":  "{apiVersion: v1, kind: ConfigMap, metadata: {name: 'a,b'}}",
 			"k/plugin.yaml": "{apiVersion: example.org/v1, kind: Generator, metadata: {name: a}}",
 		})
 		_, err := Read("k", nil)

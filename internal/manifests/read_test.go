@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"strings"
 	"testing"
+
+	"github.com/trellis-hub/trellis/internal/values"
 )
 
 func TestFilesAsPeopleSaveThem(t *testing.T) {
@@ -24,6 +26,7 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 		"with an empty List":     {"a.yaml": both + "---\n{apiVersion: v1, kind: List, items: null}"},
 		"from kubectl get":       {"a.yaml": both + exported},
 		"among other files":      {"z.YML": config, "deep/er/a.json": accountJSON, "empty.yaml": "", "README.md": "# a: [", ".github/ci.yaml": "on: push"},
+		"with CR, for kustomize": {"kustomization.yaml": "resources: [a.yaml]", "a.yaml": strings.ReplaceAll(both, "\n", "\r")},
 		"behind a kustomization": {"kustomization.yaml": powerShell("---\n---\nresources: [a.yaml]\n"), "a.yaml": powerShell(both), "unlisted.yaml": "["},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -34,6 +37,11 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 			expect(t, "the digest", got.Archive.Digest, want.Archive.Digest)
 		})
 	}
+}
+
+func TestJSONWithEscapedEmoji(t *testing.T) {
+	local := fromText(t, `{"apiVersion": "v1", "kind": "ConfigMap", "metadata": {"name": "a"}, "data": {"a": "\ud83c\udf3f \\ud83c\\udf3f \\\ud83c\udf3f"}}`)
+	expect[any](t, "the data", render(t, local.Chart, values.Inputs{})["ConfigMap"].Object["data"], map[string]any{"a": `🌿 \ud83c\udf3f \🌿`})
 }
 
 func TestFaultsNameFileAndLine(t *testing.T) {

@@ -29,7 +29,7 @@ func Documents(name string, data []byte) ([]json.RawMessage, error) {
 
 // Locate is Documents for a caller that reports lines itself. An error that has one is a *LineError.
 func Locate(data []byte) ([]Document, error) {
-	text, err := Joined(data)
+	text, err := Normalized(data)
 	if err != nil {
 		return nil, err
 	}

@@ -3,10 +3,12 @@ package yamlfile
 
 import (
 	"bytes"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"os"
+	"regexp"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -69,8 +71,23 @@ func Text(data []byte) ([]byte, error) {
 	return text, nil
 }
 
-// Joined is Text for files that may have been joined with cat, which keeps their byte order marks.
-func Joined(data []byte) ([]byte, error) {
+// JSON spells a character beyond the first plane as two escapes. The first alternative passes over an escaped backslash.
+var surrogatePair = regexp.MustCompile(`\\\\|\\u[dD][89abAB]..\\u[dD][c-fC-F]..`)
+
+// Normalized is Text in the one form that every YAML parser reads alike. Each line keeps its number.
+func Normalized(data []byte) ([]byte, error) {
 	text, err := Text(data)
-	return bytes.ReplaceAll(text, []byte("\n\ufeff"), []byte("\n")), err
+	text = bytes.ReplaceAll(bytes.ReplaceAll(text, []byte("\r\n"), []byte("\n")), []byte("\r"), []byte("\n"))
+	// Files joined with cat keep their byte order marks.
+	text = bytes.ReplaceAll(text, []byte("\n\ufeff"), []byte("\n"))
+	if !json.Valid(text) {
+		return text, err
+	}
+	return surrogatePair.ReplaceAllFunc(text, func(escapes []byte) []byte {
+		var character string
+		if json.Unmarshal(fmt.Appendf(nil, `"%s"`, escapes), &character) != nil || character == `\` {
+			return escapes
+		}
+		return []byte(character)
+	}), err
 }
