@@ -73,13 +73,14 @@ func (h *handler) Reconcile(ctx context.Context, shoot *fleet.Shoot) reconciler.
 		return reconciler.Failed("PlatformError", err)
 	}
 	endpoint, outcome := h.endpoint(ctx, shoot)
+	endpoint.ReadOnly = shoot.IsReadOnly()
 	if !outcome.IsDone() {
 		leaving, err := pershoot.Leaving(ctx, h.Live, shoot)
 		if err != nil {
 			return reconciler.Failed("PlatformError", err)
 		}
 		// A namespace's deletion may take the Secret first. The connection is still needed to clean up.
-		if (outcome.IsStalled() || awaitsSpoke(shoot)) && !leaving {
+		if (outcome.IsStalled() || awaitsSpoke(shoot)) && !leaving || h.outlivesMode(shoot) {
 			h.Registry.Disconnect(key)
 		}
 		return outcome
@@ -109,7 +110,16 @@ func (h *handler) Reconcile(ctx context.Context, shoot *fleet.Shoot) reconciler.
 		return reconciler.Failed("RetiringCredential", err)
 	}
 	shoot.Status.ClusterID, shoot.Status.KubernetesVersion = seen.ClusterID, seen.KubernetesVersion
+	if shoot.IsReadOnly() {
+		place += ", read-only"
+	}
 	return reconciler.Done("Connected", "connected to %s", place)
+}
+
+// outlivesMode reports whether a read-only shoot still has a connection that can write.
+func (h *handler) outlivesMode(shoot *fleet.Shoot) bool {
+	connection, err := h.Registry.Connection(client.ObjectKeyFromObject(shoot))
+	return err == nil && shoot.IsReadOnly() && !connection.Endpoint.ReadOnly
 }
 
 // awaitsSpoke is also true after a rejoin, which ends the earlier connection of whatever type.

@@ -10,6 +10,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/trellis-hub/trellis/api/common"
 	fleet "github.com/trellis-hub/trellis/api/fleet/v1alpha1"
 	install "github.com/trellis-hub/trellis/api/install/v1alpha1"
 	"github.com/trellis-hub/trellis/internal/join"
@@ -33,7 +34,7 @@ func (h *handler) keepSpokeKey(ctx context.Context, shoot *fleet.Shoot) error {
 
 // retireCredential gives up what `trellis register` left of a shoot that a spoke now serves.
 func (h *handler) retireCredential(ctx context.Context, shoot *fleet.Shoot) error {
-	if shoot.Spec.Connection.Spoke == nil {
+	if shoot.Spec.Connection.Spoke == nil || shoot.IsReadOnly() {
 		return nil
 	}
 	stored, err := credentialsOf(ctx, h.cache, shoot)
@@ -52,6 +53,19 @@ func (h *handler) retireCredential(ctx context.Context, shoot *fleet.Shoot) erro
 		return err
 	}
 	return h.deleteCredentials(ctx, shoot)
+}
+
+// hasReader reports whether a Shoot's credential is that of `trellis register --read-only`.
+func (h *handler) hasReader(ctx context.Context, shoot *fleet.Shoot) bool {
+	direct, secret := shoot.Spec.Connection.Kubeconfig, referenced.Metadata(install.KindSecret)
+	if direct == nil {
+		return false
+	}
+	if err := h.cache.Get(ctx, types.NamespacedName{Namespace: shoot.Namespace, Name: direct.SecretRef.Name}, secret); err != nil {
+		// A namespace's deletion may have taken the Secret.
+		return shoot.IsReadOnly()
+	}
+	return common.HasFlag(secret, fleet.AnnotationReadOnly)
 }
 
 func uncached(connection *registry.Connection) (client.Client, error) {

@@ -110,7 +110,7 @@ func (h *handler) leaveCluster(ctx context.Context, shoot *fleet.Shoot, reached 
 	connection, err := h.Registry.Connection(client.ObjectKeyFromObject(shoot))
 	grace := time.Until(shoot.DeletionTimestamp.Add(unreachableGrace))
 	switch {
-	case common.HasFlag(shoot, fleet.AnnotationAbandon):
+	case common.HasFlag(shoot, fleet.AnnotationAbandon), shoot.IsReadOnly():
 	case err == nil && granted > 0:
 		return reconciler.Waiting("RevokingAccess", "waiting for %d AccessRequests to be revoked; %s", granted, abandonHint)
 	case err == nil:
@@ -127,10 +127,13 @@ func (h *handler) leaveCluster(ctx context.Context, shoot *fleet.Shoot, reached 
 		return reached.Within(grace)
 	}
 	if shoot.AcceptedClusterID() != "" {
-		const message = "the hub's accounts were not removed; if the cluster still exists, delete its namespace " + rootaccount.Namespace
+		message := "the hub's accounts were not removed; if the cluster still exists, delete its namespace " + rootaccount.Namespace
+		if h.hasReader(ctx, shoot) {
+			message = "the hub's account cannot remove itself from a read-only cluster; run there: " + rootaccount.RemoveReaderCommand(client.ObjectKeyFromObject(shoot))
+		}
 		// A namespace that is being deleted takes no event.
 		log.FromContext(ctx).Info("AccountsLeftBehind", "message", message)
-		h.Events.Eventf(shoot, nil, corev1.EventTypeWarning, "AccountsLeftBehind", "Delete", message)
+		h.Events.Eventf(shoot, nil, corev1.EventTypeWarning, "AccountsLeftBehind", "Delete", "%s", message)
 	}
 	return reconciler.Proceed()
 }

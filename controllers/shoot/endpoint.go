@@ -6,6 +6,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/types"
 
+	"github.com/trellis-hub/trellis/api/common"
 	fleet "github.com/trellis-hub/trellis/api/fleet/v1alpha1"
 	install "github.com/trellis-hub/trellis/api/install/v1alpha1"
 	"github.com/trellis-hub/trellis/internal/index"
@@ -58,9 +59,16 @@ func (h *handler) direct(ctx context.Context, shoot *fleet.Shoot) (registry.Endp
 	if !present {
 		return registry.Endpoint{}, reconciler.Stalled("KubeconfigNotFound", "spec.connection.kubeconfig.secretRef.key: Secret %s has no key %q", name, ref.Key)
 	}
+	if common.HasFlag(secret, fleet.AnnotationReadOnly) && !shoot.IsReadOnly() {
+		return registry.Endpoint{}, reconciler.Stalled("ReadOnlyCredential", "the account in Secret %s can only read; set spec.mode to ReadOnly, or run `trellis register %s` without --read-only", name, shoot.Name)
+	}
 	config, err := kubeconfig.Parse(data, h.AllowedExecCommands)
 	if err != nil {
 		return registry.Endpoint{}, reconciler.Stalled("InvalidKubeconfig", "Secret %s, key %q: %v", name, ref.Key, err)
 	}
-	return registry.Endpoint{Config: config, Version: names.Digest(string(data)), IfRefused: "run `trellis register " + shoot.Name + "` again, or mend the kubeconfig Secret"}, reconciler.Proceed()
+	command := "trellis register " + shoot.Name
+	if shoot.IsReadOnly() {
+		command += " --read-only"
+	}
+	return registry.Endpoint{Config: config, Version: names.Digest(string(data)), IfRefused: "run `" + command + "` again, or mend the kubeconfig Secret"}, reconciler.Proceed()
 }

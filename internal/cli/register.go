@@ -24,6 +24,8 @@ type registerCommand struct {
 	from, fromContext string
 	labels            []string
 	acceptNewCluster  bool
+	allContexts       bool
+	readOnly, yes     bool
 	wait              bool
 	timeout           timeout
 	output            display.Format
@@ -32,7 +34,7 @@ type registerCommand struct {
 func newRegister(a *app) *cobra.Command {
 	c := &registerCommand{app: a}
 	cmd := &cobra.Command{
-		Use:     "register NAME --from-kubeconfig FILE",
+		Use:     "register (NAME | --all-contexts) --from-kubeconfig FILE",
 		GroupID: groupFleet,
 		Short:   "Add a cluster to the fleet",
 		Long: `Add a cluster to the fleet, as the Shoot NAME.
@@ -42,23 +44,47 @@ that cluster. The account is bound to cluster-admin and its token does not expir
 Only that token is stored, never your own credentials.
 
 Registering again replaces the token and adds labels. The Shoot's other settings
-and its installations stay.`,
+and its installations stay.
+
+With --read-only the account can only read, and the hub writes nothing to the cluster.
+It can read every Secret, since Helm keeps its records in Secrets. Registering again
+without the flag promotes the Shoot, and with it demotes one; both ask first.
+
+--all-contexts registers every context under a name made from its own, and goes on
+past those that fail.`,
 		Example: `  # Register the current context of a kubeconfig
   trellis register eu-1 --from-kubeconfig eu-1.yaml -l env=prod -l region=eu
 
   # Pick a context, and wait until the hub is connected
-  trellis register dev --from-kubeconfig ~/.kube/config --from-context kind-dev --wait`,
-		Args: arguments("NAME"),
+  trellis register dev --from-kubeconfig ~/.kube/config --from-context kind-dev --wait
+
+  # Try Trellis on a whole fleet, without letting it write
+  trellis register --all-contexts --from-kubeconfig ~/.kube/config --read-only`,
+		Args: func(cmd *cobra.Command, args []string) error {
+			if c.allContexts {
+				return arguments()(cmd, args)
+			}
+			return arguments("NAME")(cmd, args)
+		},
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if c.from == "" {
 				return usageError(cmd, errors.New("missing --from-kubeconfig, the kubeconfig of the cluster to register"))
 			}
-			return c.run(cmd.Context(), args[0])
+			if !c.allContexts {
+				return c.run(cmd.Context(), args[0])
+			}
+			if c.fromContext != "" || c.acceptNewCluster {
+				return usageError(cmd, errors.New("--from-context and --accept-new-cluster are for one cluster, not for --all-contexts"))
+			}
+			return c.runAll(cmd.Context())
 		},
 	}
 	flags := cmd.Flags()
 	flags.StringVar(&c.from, "from-kubeconfig", "", "kubeconfig `file` of the cluster's administrator, at most 8 MiB; - for standard input")
 	flags.StringVar(&c.fromContext, "from-context", "", "`name` of the context in that file (default: its current one)")
+	flags.BoolVar(&c.allContexts, "all-contexts", false, "register every context of that file")
+	flags.BoolVar(&c.readOnly, "read-only", false, "let the hub only read, which includes Secrets")
+	flags.BoolVar(&c.yes, "yes", false, "promote or demote an existing Shoot without asking")
 	flags.StringSliceVarP(&c.labels, "label", "l", nil, "label for the Shoot, as `KEY=VALUE`; repeatable")
 	flags.BoolVar(&c.acceptNewCluster, "accept-new-cluster", false, "let an existing Shoot stand for a different cluster, which then gets its releases")
 	flags.BoolVar(&c.wait, "wait", false, "wait until the hub reports the Shoot as Ready")
@@ -68,7 +94,7 @@ and its installations stay.`,
 }
 
 func checkShootName(name string) error {
-	if len(name) > validation.DNS1123LabelMaxLength || len(validation.IsDNS1123Subdomain(name)) > 0 {
+	if !register.IsName(name) {
 		return fmt.Errorf("the name %q is not valid: use at most 63 lower-case letters, digits, dashes and dots, with a letter or digit at each end", name)
 	}
 	return nil
@@ -86,8 +112,7 @@ func (c *registerCommand) run(ctx context.Context, name string) error {
 	if err != nil {
 		return err
 	}
-	from.Config.Timeout = c.requestTimeout
-	from.Config.WarningHandler = rest.NewWarningWriter(c.ErrOut, rest.WarningWriterOptions{Deduplicate: true})
+	c.tune(from)
 
 	return c.onPlatform(func(p *platform.Platform) error {
 		if err := p.RequireNamespace(ctx); err != nil {
@@ -95,7 +120,14 @@ func (c *registerCommand) run(ctx context.Context, name string) error {
 		}
 		display.Say(c.messages(c.output), "Using context %q of %s (%s).", from.Name, from.File, from.Config.Host)
 		key := types.NamespacedName{Namespace: p.Namespace, Name: name}
-		result, err := register.Register(ctx, p, register.Request{Shoot: key, From: from, Labels: labels, AcceptNewCluster: c.acceptNewCluster})
+		request := register.Request{Shoot: key, From: from, Labels: labels, AcceptNewCluster: c.acceptNewCluster, ReadOnly: c.readOnly, AcceptNewMode: c.yes}
+		result, err := register.Register(ctx, p, request)
+		if errors.Is(err, register.ErrNewMode) {
+			if err = c.confirmMode(ctx, []string{name}); err == nil {
+				request.AcceptNewMode = true
+				result, err = register.Register(ctx, p, request)
+			}
+		}
 		if err != nil {
 			return err
 		}
@@ -115,20 +147,57 @@ func (c *registerCommand) run(ctx context.Context, name string) error {
 	})
 }
 
+// tune makes a context of the user's follow the common flags.
+func (a *app) tune(from *kubeconfigfile.Context) {
+	from.Config.Timeout = a.requestTimeout
+	from.Config.WarningHandler = rest.NewWarningWriter(a.ErrOut, rest.WarningWriterOptions{Deduplicate: true})
+}
+
+func (c *registerCommand) confirmMode(ctx context.Context, shoots []string) error {
+	if c.readOnly {
+		display.Say(c.ErrOut, "This makes %s read-only. Releases keep running without upgrades or repair, and all access that the hub has granted there is revoked.", display.Some(shoots))
+		return c.confirm(ctx, "not demoted")
+	}
+	display.Say(c.ErrOut, "This ends the read-only mode of %s; add --read-only to keep it. The hub gets %s, and installs whatever selects a shoot.", display.Some(shoots), rootaccount.ClusterRole)
+	return c.confirm(ctx, "not promoted")
+}
+
+func (c *registerCommand) describeRights() string {
+	if c.readOnly {
+		return "can read everything in that cluster, Secrets too, and write nothing"
+	}
+	return "is bound to " + rootaccount.ClusterRole + ", which allows everything in that cluster"
+}
+
 func (c *registerCommand) report(key types.NamespacedName, result *register.Result, from *kubeconfigfile.Context) {
 	out := c.messages(c.output)
-	if result.Existed {
-		display.Say(out, "Shoot %s is registered again, with a new token.", key)
-	} else {
-		display.Say(out, "Shoot %s is registered.", key)
-	}
+	display.Say(out, "Shoot %s is %s.", key, c.describe(result))
 	display.Say(out, "The hub's account there is %s.", result.Username)
-	display.Say(out, "It is bound to %s, which allows everything in that cluster, and its token does not expire.", rootaccount.ClusterRole)
-	display.Say(out, "The token is in the Secret %s/%s. Registering again replaces it; deleting the Shoot removes the account.",
-		key.Namespace, result.Shoot.Spec.Connection.Kubeconfig.SecretRef.Name)
+	display.Say(out, "It %s, and its token does not expire.", c.describeRights())
+	removal := "deleting the Shoot removes the account."
+	if c.readOnly {
+		removal = "after deleting the Shoot, remove the account with: " + rootaccount.RemoveReaderCommand(key)
+	}
+	display.Say(out, "The token is in the Secret %s/%s. Registering again replaces it; %s", key.Namespace, result.Shoot.Spec.Connection.Kubeconfig.SecretRef.Name, removal)
 	if result.Moved {
 		c.note("If the previous cluster still exists, it keeps its releases and the hub's accounts. Deleting its namespace %s revokes those.", rootaccount.Namespace)
 	}
+	c.warnOfInsecure(from)
+}
+
+func (c *registerCommand) describe(result *register.Result) string {
+	switch {
+	case result.ModeChanged && c.readOnly:
+		return "now read-only, and the hub's other accounts are removed"
+	case result.ModeChanged:
+		return "now managed, and the read-only account is removed"
+	case result.Existed:
+		return "registered again, with a new token"
+	}
+	return "registered"
+}
+
+func (c *registerCommand) warnOfInsecure(from *kubeconfigfile.Context) {
 	if from.Cluster.InsecureSkipTLSVerify {
 		c.note("The kubeconfig has insecure-skip-tls-verify, so whoever answers at %s gets the token.", from.Config.Host)
 	}

@@ -34,7 +34,7 @@ with "trellis sandbox".`,
 
 	root.AddGroup(&cobra.Group{ID: groupFleet, Title: "Work with a fleet:"}, &cobra.Group{ID: groupTenant, Title: "As a tenant:"}, &cobra.Group{ID: groupRun, Title: "Run Trellis:"})
 	root.AddCommand(
-		newRegister(a), newJoinToken(a), newAccess(a), newPlan(a), newInstall(a), newUninstall(a), newRollout(a), newStatus(a), newWhy(a), newOffer(a), newBlueprint(a),
+		newRegister(a), newJoinToken(a), newAccess(a), newImport(a), newPlan(a), newInstall(a), newUninstall(a), newRollout(a), newStatus(a), newWhy(a), newOffer(a), newBlueprint(a),
 		newCatalog(a), newClaim(a), newKubeconfig(a),
 		newHub(a), newSpoke(a), newInit(a), newSandbox(a),
 		newVersion(a),

@@ -298,6 +298,10 @@ spec:
             required:
             - connection
             type: object
+            x-kubernetes-validations:
+            - message: a clusterAPI connection cannot be ReadOnly, since the hub makes
+                its own account there
+              rule: '!has(self.mode) || self.mode != ''ReadOnly'' || !has(self.connection.clusterAPI)'
           status:
             default:
               observedGeneration: 0

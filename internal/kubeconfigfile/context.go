@@ -40,11 +40,41 @@ func Load(path, name string, stdin io.Reader) (*Context, error) {
 	if err != nil {
 		return nil, err
 	}
-	rules := &clientcmd.ClientConfigLoadingRules{ExplicitPath: path}
-	if path == "-" {
-		rules = nil
+	return choose(config, yamlfile.Name(path), name, rulesFor(path))
+}
+
+// Entry is a context, or why it cannot be used.
+type Entry struct {
+	Name    string
+	Context *Context
+	Err     error
+}
+
+// LoadAll returns every context of a file, by name. A broken one does not spoil the others.
+func LoadAll(path string, stdin io.Reader) ([]Entry, error) {
+	config, err := read(path, stdin)
+	if err != nil {
+		return nil, err
 	}
-	return choose(config, yamlfile.Name(path), name, rules)
+	if len(config.Contexts) == 0 {
+		return nil, fmt.Errorf("%s: there are no contexts", yamlfile.Name(path))
+	}
+	var entries []Entry
+	for _, name := range slices.Sorted(maps.Keys(config.Contexts)) {
+		entry := Entry{Name: name, Err: fmt.Errorf("%s: a context has no name", yamlfile.Name(path))}
+		if name != "" {
+			entry.Context, entry.Err = choose(config, yamlfile.Name(path), name, rulesFor(path))
+		}
+		entries = append(entries, entry)
+	}
+	return entries, nil
+}
+
+func rulesFor(path string) *clientcmd.ClientConfigLoadingRules {
+	if path == "-" {
+		return nil
+	}
+	return &clientcmd.ClientConfigLoadingRules{ExplicitPath: path}
 }
 
 // Find is Load with kubectl's defaults for an empty path: KUBECONFIG, then

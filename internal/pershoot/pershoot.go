@@ -113,9 +113,20 @@ func Leaving(ctx context.Context, live client.Reader, shoot *fleet.Shoot) (bool,
 	return !namespace.DeletionTimestamp.IsZero(), err
 }
 
-// GivenUp reports whether nothing needs undoing in the shoot: it is not registered, or is abandoned.
+// GivenUp reports whether nothing is to be undone in the shoot: it is not registered, is abandoned, or leaves while read-only.
 func (t Target) GivenUp() bool {
-	return t.Shoot == nil || common.HasFlag(t.Shoot, fleet.AnnotationAbandon)
+	return t.Shoot == nil || common.HasFlag(t.Shoot, fleet.AnnotationAbandon) || t.Terminating() && t.Shoot.IsReadOnly()
+}
+
+// ReasonReadOnly is that of work which would write to a read-only shoot.
+const ReasonReadOnly = "ShootReadOnly"
+
+// Writable proceeds unless the Shoot is read-only.
+func (t Target) Writable() reconciler.Outcome {
+	if t.Shoot != nil && t.Shoot.IsReadOnly() {
+		return reconciler.Stalled(ReasonReadOnly, "Shoot %s is read-only; to let the hub write there, run `trellis register` again without --read-only", t.Key)
+	}
+	return reconciler.Proceed()
 }
 
 // Unavailable says why there is no connection.

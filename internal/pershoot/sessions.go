@@ -38,6 +38,9 @@ func NewSessions[T any](connect func(lifetime context.Context, shoot types.Names
 
 // Open asks for rights, and returns the session that has them. The outcome says what is awaited if it is not done.
 func (s *Sessions[T]) Open(ctx context.Context, target Target, access *clusteraccess.Manager, rights clusteraccess.Rights) (none T, _ reconciler.Outcome) {
+	if outcome := target.Writable(); !outcome.IsDone() {
+		return none, outcome
+	}
 	if target.Connection == nil {
 		return none, target.Unavailable()
 	}

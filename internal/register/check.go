@@ -18,6 +18,8 @@ import (
 // ErrDuplicate means that another Shoot stands for the cluster.
 var ErrDuplicate = errors.New("this cluster is already registered")
 
+var errLeaving = errors.New("being deleted: try again once it is gone")
+
 // check reads both clusters, and tries the platform's writes as a dry run.
 func (r *registration) check(ctx context.Context) error {
 	if !strings.HasPrefix(r.From.Config.Host, "https://") {
@@ -34,6 +36,9 @@ func (r *registration) check(ctx context.Context) error {
 		return err
 	}
 	if err := r.chooseSecret(ctx); err != nil {
+		return err
+	}
+	if err := r.checkMode(); err != nil {
 		return err
 	}
 	dryRun := client.NewDryRunClient(r.platform)
@@ -62,7 +67,7 @@ func (r *registration) checkIdentity(shoots []fleet.Shoot) error {
 			r.existing = shoot
 		case shoot.AcceptedClusterID() != r.clusterID:
 		case shoot.DeletionTimestamp != nil:
-			return fmt.Errorf("%w as Shoot %s, which is being deleted: try again once it is gone", ErrDuplicate, key)
+			return fmt.Errorf("%w as Shoot %s, which is %w", ErrDuplicate, key, errLeaving)
 		default:
 			return fmt.Errorf("%w as Shoot %s: register it under that name, or delete that Shoot first", ErrDuplicate, key)
 		}

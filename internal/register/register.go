@@ -32,6 +32,10 @@ type Request struct {
 	Labels map[string]string
 	// AcceptNewCluster lets an existing Shoot lead to another cluster.
 	AcceptNewCluster bool
+	// ReadOnly gives the hub an account that can only read.
+	ReadOnly bool
+	// AcceptNewMode lets an existing Shoot become read-only, or stop being so.
+	AcceptNewMode bool
 }
 
 // Result says what Register did.
@@ -41,6 +45,8 @@ type Result struct {
 	Existed bool
 	// Moved is true if it led to another cluster until now.
 	Moved bool
+	// ModeChanged is true if it was promoted or demoted.
+	ModeChanged bool
 	// Username is the hub's account in the cluster.
 	Username string
 }
@@ -51,7 +57,11 @@ func Register(ctx context.Context, platform client.Client, req Request) (*Result
 	if err := r.check(ctx); err != nil {
 		return nil, err
 	}
-	account, err := rootaccount.Create(ctx, req.From.Config, req.Shoot)
+	create := rootaccount.Create
+	if req.ReadOnly {
+		create = rootaccount.CreateReader
+	}
+	account, err := create(ctx, req.From.Config, req.Shoot)
 	if err != nil {
 		return nil, r.inCluster(err)
 	}
@@ -69,7 +79,10 @@ func Register(ctx context.Context, platform client.Client, req Request) (*Result
 	if err := account.RevokeOlderTokens(ctx); err != nil {
 		return nil, fmt.Errorf("the new token is in use, but an older one still works; register again: %w", r.inCluster(err))
 	}
-	return &Result{Shoot: shoot, Existed: r.existing != nil, Moved: r.moved(), Username: account.Username}, nil
+	if err := r.revokeOtherMode(ctx, account); err != nil {
+		return nil, fmt.Errorf("the new account is in use, but earlier ones may still have rights; register again: %w", r.inCluster(err))
+	}
+	return &Result{Shoot: shoot, Existed: r.existing != nil, Moved: r.moved(), ModeChanged: r.changesMode(), Username: account.Username}, nil
 }
 
 // registration is one call of Register.
@@ -113,6 +126,9 @@ func refused(err error) bool {
 func (r *registration) writeSecret(ctx context.Context, c client.Client, kubeconfig []byte) (secret *corev1.Secret, err error) {
 	secret = r.secret.DeepCopy()
 	metav1.SetMetaDataLabel(&secret.ObjectMeta, fleet.LabelCredentialFor, r.Shoot.Name)
+	if delete(secret.Annotations, fleet.AnnotationReadOnly); r.ReadOnly {
+		metav1.SetMetaDataAnnotation(&secret.ObjectMeta, fleet.AnnotationReadOnly, "true")
+	}
 	secret.Data = map[string][]byte{fleet.KubeconfigKey: kubeconfig}
 	if secret.UID == "" {
 		err = c.Create(ctx, secret)
@@ -134,6 +150,11 @@ func (r *registration) writeShoot(ctx context.Context, c client.Client) (shoot *
 			}
 			maps.Copy(shoot.Labels, r.Labels)
 			metav1.SetMetaDataAnnotation(&shoot.ObjectMeta, fleet.AnnotationClusterID, r.clusterID)
+			if r.ReadOnly {
+				shoot.Spec.Mode = fleet.ModeReadOnly
+			} else if shoot.IsReadOnly() {
+				shoot.Spec.Mode = fleet.ModeManaged
+			}
 			shoot.Spec.Connection = fleet.Connection{Kubeconfig: &fleet.KubeconfigConnection{
 				SecretRef: fleet.SecretKeyReference{Reference: common.Reference{Name: r.secret.Name}, Key: fleet.KubeconfigKey},
 			}}

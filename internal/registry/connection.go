@@ -42,9 +42,10 @@ type Connection struct {
 func (c *Connection) Context() context.Context { return c.lifetime }
 
 // Labels returns the labels that put an object into this connection's cache.
-func (c *Connection) Labels() map[string]string { return ownerLabels(c.Shoot) }
+func (c *Connection) Labels() map[string]string { return OwnerLabels(c.Shoot) }
 
-func ownerLabels(shoot types.NamespacedName) map[string]string {
+// OwnerLabels are on all that the hub keeps in a shoot for its AccessRequests.
+func OwnerLabels(shoot types.NamespacedName) map[string]string {
 	return map[string]string{ownerLabel: names.Join(shoot.Namespace, shoot.Name)}
 }
 
@@ -65,7 +66,7 @@ func (l *link) engage(ctx context.Context, transport *transport) (*Connection, e
 		o.Scheme = l.registry.scheme
 		o.Logger = l.registry.logger.WithValues("shoot", l.shoot.String())
 		o.HTTPClient = &http.Client{Transport: transport}
-		o.Cache.DefaultLabelSelector = labels.SelectorFromSet(ownerLabels(l.shoot))
+		o.Cache.DefaultLabelSelector = labels.SelectorFromSet(OwnerLabels(l.shoot))
 		o.Cache.DefaultTransform = cache.TransformStripManagedFields()
 		o.Cache.ReaderFailOnMissingInformer = true
 	})

@@ -71,6 +71,7 @@ func (l *link) session(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	transport.readOnly = l.endpoint.ReadOnly
 	seen, err := transport.probe(ctx)
 	if err != nil {
 		return err

@@ -21,6 +21,9 @@ import (
 // ErrNotConnected is the immediate answer for a shoot that cannot be used now.
 var ErrNotConnected = fmt.Errorf("the shoot is not connected: %w", multicluster.ErrClusterNotFound)
 
+// ErrReadOnly is the answer to a write that the hub does not send.
+var ErrReadOnly = errors.New("the Shoot is read-only, so the hub sends it no write")
+
 // ReasonUnreachable is the reason of a Shoot that does not answer.
 const ReasonUnreachable = "Unreachable"
 
@@ -36,6 +39,8 @@ type Endpoint struct {
 	Place string
 	// IfRefused is the next step when the shoot refuses the credential.
 	IfRefused string
+	// ReadOnly makes the transport refuse every write, whatever the credential allows. A change replaces the connection.
+	ReadOnly bool
 }
 
 // ForOthers returns the address and the CA for a kubeconfig that is handed out. Only those fields may be used.
@@ -146,7 +151,7 @@ func (r *Registry) Connect(ctx context.Context, shoot types.NamespacedName, endp
 		return Observation{}
 	}
 	if current := r.links[shoot]; current != nil {
-		if current.endpoint.Version == endpoint.Version {
+		if current.endpoint.Version == endpoint.Version && current.endpoint.ReadOnly == endpoint.ReadOnly {
 			return current.observed()
 		}
 		current.stop()

@@ -42,7 +42,8 @@ type transport struct {
 	// separate opens a connection for each request, to look at the endpoint before shared dials it again.
 	separate http.RoundTripper
 	// doubt asks for a probe.
-	doubt chan struct{}
+	doubt    chan struct{}
+	readOnly bool
 
 	clusterID atomic.Pointer[string]
 	open      atomic.Int32
@@ -185,6 +186,8 @@ func (t *transport) refuses(request *http.Request) error {
 	case request.URL.Scheme != t.server.Scheme || request.URL.Host != t.server.Host:
 		// Or a shoot could make the hub call any address, with the root token.
 		return errElsewhere
+	case t.readOnly && request.Method != http.MethodGet:
+		return ErrReadOnly
 	}
 	return nil
 }

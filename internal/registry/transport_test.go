@@ -46,6 +46,19 @@ func TestFenceEndsOpenAndLaterRequests(t *testing.T) {
 	}
 }
 
+func TestAReadOnlyTransportSendsNoWrite(t *testing.T) {
+	s := newStub(t)
+	tr := connect(t.Context(), t, s)
+	tr.readOnly = true
+	for _, method := range []string{http.MethodPost, http.MethodPut, http.MethodPatch, http.MethodDelete} {
+		if _, err := send(t, tr, method, "/write"); !errors.Is(err, ErrReadOnly) || s.writes.Load() != 0 {
+			t.Errorf("%s gave %v, and %d arrived", method, err, s.writes.Load())
+		}
+	}
+	_, err := tr.probe(t.Context())
+	must(t, err)
+}
+
 func TestResponsesAreCapped(t *testing.T) {
 	s := newStub(t)
 	s.HandleFunc("/endless", func(w http.ResponseWriter, _ *http.Request) {

@@ -27,6 +27,7 @@ type Account struct {
 
 	client      client.Client
 	shoot       types.NamespacedName
+	name, role  string
 	binding     *rbacv1.ClusterRoleBinding
 	tokenSecret *corev1.Secret
 	olderTokens []corev1.Secret
@@ -38,14 +39,17 @@ type Account struct {
 // gives it a new token. Older tokens keep working. A failure leaves the cluster
 // as it was.
 func Create(ctx context.Context, cfg *rest.Config, shoot types.NamespacedName) (*Account, error) {
-	c, err := newClient(cfg)
-	if err != nil {
+	return create(ctx, cfg, &Account{shoot: shoot, name: accountName(shoot), role: ClusterRole})
+}
+
+func create(ctx context.Context, cfg *rest.Config, a *Account) (_ *Account, err error) {
+	a.Username = username(a.name)
+	if a.client, err = newClient(cfg); err != nil {
 		return nil, err
 	}
-	if err := checkRights(ctx, c); err != nil {
+	if err := checkRights(ctx, a.client, a.neededRights()); err != nil {
 		return nil, err
 	}
-	a := &Account{Username: username(shoot), client: c, shoot: shoot}
 	if err := a.create(ctx, cfg); err != nil {
 		return nil, errors.Join(err, a.Discard(ctx))
 	}
@@ -54,18 +58,24 @@ func Create(ctx context.Context, cfg *rest.Config, shoot types.NamespacedName) (
 
 func (a *Account) create(ctx context.Context, cfg *rest.Config) error {
 	namespace := &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: Namespace}}
-	account := &corev1.ServiceAccount{ObjectMeta: metav1.ObjectMeta{Namespace: Namespace, Name: accountName(a.shoot)}}
+	account := &corev1.ServiceAccount{ObjectMeta: metav1.ObjectMeta{Namespace: Namespace, Name: a.name}}
 	if err := awaitSettled(ctx, a.client, namespace.DeepCopy()); err != nil {
 		return fmt.Errorf("waiting for the deletion of Namespace %s to finish: %w", Namespace, err)
 	}
 	if err := awaitSettled(ctx, a.client, account.DeepCopy()); err != nil {
 		return fmt.Errorf("waiting for the deletion of ServiceAccount %s/%s to finish: %w", Namespace, account.Name, err)
 	}
+	role, err := a.settleRole(ctx, cfg)
+	if err != nil {
+		return err
+	}
 
 	if err := a.bind(ctx); err != nil {
 		return fmt.Errorf("writing ClusterRoleBinding %s: %w", account.Name, err)
 	}
-	var err error
+	if err := a.writeRole(ctx, role); err != nil {
+		return err
+	}
 	if a.newNamespace, err = a.own(ctx, namespace); err != nil {
 		return fmt.Errorf("writing Namespace %s: %w", Namespace, err)
 	}
@@ -79,11 +89,11 @@ func (a *Account) create(ctx context.Context, cfg *rest.Config) error {
 }
 
 func (a *Account) bind(ctx context.Context) error {
-	role := rbacv1.RoleRef{APIGroup: rbacv1.GroupName, Kind: "ClusterRole", Name: ClusterRole}
-	binding := &rbacv1.ClusterRoleBinding{ObjectMeta: metav1.ObjectMeta{Name: accountName(a.shoot)}}
+	role := rbacv1.RoleRef{APIGroup: rbacv1.GroupName, Kind: "ClusterRole", Name: a.role}
+	binding := &rbacv1.ClusterRoleBinding{ObjectMeta: metav1.ObjectMeta{Name: a.name}}
 	result, err := controllerutil.CreateOrUpdate(ctx, a.client, binding, func() error {
 		if binding.UID != "" && binding.RoleRef != role {
-			return fmt.Errorf("it exists and binds %s, not %s: delete it and try again", binding.RoleRef.Name, ClusterRole)
+			return fmt.Errorf("it exists and binds %s, not %s: delete it and try again", binding.RoleRef.Name, a.role)
 		}
 		metav1.SetMetaDataAnnotation(&binding.ObjectMeta, shootAnnotation, a.shoot.String())
 		binding.RoleRef = role

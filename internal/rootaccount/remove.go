@@ -2,6 +2,7 @@ package rootaccount
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 
@@ -32,10 +33,14 @@ func Remove(ctx context.Context, c client.Client, shoot types.NamespacedName) er
 	}
 }
 
-// Retire removes the root account and leaves the other accounts, for a shoot that is now reached as another user.
+// Retire removes the root account or the reader and leaves the other accounts, for a shoot that is now reached as another user.
 func Retire(ctx context.Context, c client.Client, shoot types.NamespacedName) error {
+	return errors.Join(retire(ctx, c, accountName(shoot)), retire(ctx, c, readerName(shoot)))
+}
+
+func retire(ctx context.Context, c client.Client, account string) error {
 	binding := &rbacv1.ClusterRoleBinding{}
-	if err := c.Get(ctx, client.ObjectKey{Name: accountName(shoot)}, binding); err != nil {
+	if err := c.Get(ctx, client.ObjectKey{Name: account}, binding); err != nil {
 		return client.IgnoreNotFound(err)
 	}
 	if err := disownNamespace(ctx, c, binding); err != nil {
@@ -48,7 +53,7 @@ func Retire(ctx context.Context, c client.Client, shoot types.NamespacedName) er
 func actsAsAccount(ctx context.Context, c client.Client, shoot types.NamespacedName) bool {
 	var review authenticationv1.SelfSubjectReview
 	err := c.Create(ctx, &review)
-	return apierrors.IsUnauthorized(err) || review.Status.UserInfo.Username == username(shoot)
+	return apierrors.IsUnauthorized(err) || review.Status.UserInfo.Username == username(accountName(shoot))
 }
 
 // removeUnusedNamespace is for a Shoot with its own kubeconfig, where no binding owns the Namespace.

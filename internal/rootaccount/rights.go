@@ -10,21 +10,29 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 )
 
-// neededRights covers Create, Discard and RevokeOlderTokens.
-var neededRights = []struct {
+type right struct {
 	on    authorizationv1.ResourceAttributes
 	verbs []string
-}{
-	{authorizationv1.ResourceAttributes{Group: rbacv1.GroupName, Resource: "clusterroles", Name: ClusterRole}, []string{"bind"}},
-	{authorizationv1.ResourceAttributes{Group: rbacv1.GroupName, Resource: "clusterrolebindings"}, []string{"get", "create", "update", "delete"}},
-	{authorizationv1.ResourceAttributes{Resource: "namespaces"}, []string{"get", "create", "update"}},
-	{authorizationv1.ResourceAttributes{Resource: "serviceaccounts", Namespace: Namespace}, []string{"get", "create", "update"}},
-	{authorizationv1.ResourceAttributes{Resource: "secrets", Namespace: Namespace}, []string{"get", "list", "create", "delete"}},
 }
 
-func checkRights(ctx context.Context, c client.Client) error {
+// neededRights covers Create and the methods of its Account.
+func (a *Account) neededRights() []right {
+	rights := []right{
+		{authorizationv1.ResourceAttributes{Group: rbacv1.GroupName, Resource: "clusterroles", Name: a.role}, []string{"bind"}},
+		{authorizationv1.ResourceAttributes{Group: rbacv1.GroupName, Resource: "clusterrolebindings"}, []string{"get", "create", "update", "delete"}},
+		{authorizationv1.ResourceAttributes{Resource: "namespaces"}, []string{"get", "create", "update"}},
+		{authorizationv1.ResourceAttributes{Resource: "serviceaccounts", Namespace: Namespace}, []string{"get", "create", "update"}},
+		{authorizationv1.ResourceAttributes{Resource: "secrets", Namespace: Namespace}, []string{"get", "list", "create", "delete"}},
+	}
+	if a.isReader() {
+		rights = append(rights, right{authorizationv1.ResourceAttributes{Group: rbacv1.GroupName, Resource: "clusterroles"}, []string{"get", "create", "update", "escalate"}})
+	}
+	return rights
+}
+
+func checkRights(ctx context.Context, c client.Client, needed []right) error {
 	var missing []string
-	for _, right := range neededRights {
+	for _, right := range needed {
 		var denied []string
 		for _, verb := range right.verbs {
 			action := right.on

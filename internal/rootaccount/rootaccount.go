@@ -1,5 +1,7 @@
 // Package rootaccount creates and removes the hub's own account in a shoot: a
 // ServiceAccount bound to cluster-admin, with a token that does not expire.
+// A read-only shoot has a reader in its place. That is an account of another
+// name, so no token that was given out for reading ever comes to allow more.
 //
 // An account that deletes its own binding can do nothing more. So the binding
 // owns the ServiceAccount and, with other Shoots' bindings, the Namespace, and
@@ -37,6 +39,4 @@ func accountName(shoot types.NamespacedName) string {
 // SecretNames are the names, best first, that the platform's Secret with a Shoot's root token may have.
 func SecretNames(shoot string) []string { return []string{shoot, names.Join(shoot, "root")} }
 
-func username(shoot types.NamespacedName) string {
-	return "system:serviceaccount:" + Namespace + ":" + accountName(shoot)
-}
+func username(account string) string { return "system:serviceaccount:" + Namespace + ":" + account }

@@ -17,9 +17,11 @@ import (
 // proofTimeout covers the caches of an API server's authenticator and authorizer.
 const proofTimeout = 20 * time.Second
 
+var everything = authorizationv1.ResourceAttributes{Verb: "*", Group: "*", Resource: "*"}
+
 // issueToken uses a token Secret: a token from TokenRequest would expire during a long outage.
 func (a *Account) issueToken(ctx context.Context) error {
-	name := accountName(a.shoot)
+	name := a.name
 	var tokens corev1.SecretList
 	if err := a.client.List(ctx, &tokens, client.InNamespace(Namespace), client.MatchingFields{"type": string(corev1.SecretTypeServiceAccountToken)}); err != nil {
 		return fmt.Errorf("listing the Secrets in %s: %w", Namespace, err)
@@ -50,7 +52,7 @@ func (a *Account) issueToken(ctx context.Context) error {
 	return nil
 }
 
-// proveToken returns once the token alone has every right at the address of cfg.
+// proveToken returns once the token alone has its rights at the address of cfg.
 func (a *Account) proveToken(ctx context.Context, cfg *rest.Config) error {
 	cfg = rest.AnonymousClientConfig(cfg)
 	cfg.BearerToken = a.Token
@@ -58,9 +60,12 @@ func (a *Account) proveToken(ctx context.Context, cfg *rest.Config) error {
 	if err != nil {
 		return err
 	}
-	cause := fmt.Errorf("it lacks the rights of %s", ClusterRole)
+	cause, right := fmt.Errorf("it lacks the rights of %s", a.role), everything
+	if a.isReader() {
+		right.Verb = "list"
+	}
 	err = wait.PollUntilContextTimeout(ctx, pollInterval, proofTimeout, true, func(ctx context.Context) (bool, error) {
-		ok, err := allowed(ctx, c, authorizationv1.ResourceAttributes{Verb: "*", Group: "*", Resource: "*"})
+		ok, err := allowed(ctx, c, right)
 		if err != nil && ctx.Err() == nil {
 			cause = err
 		}

@@ -94,7 +94,7 @@ func (p Pool) Room(host Host, tenant string) int {
 	_, released := shoot.Annotations[fleet.AnnotationReleased]
 	reserved := shoot.Annotations[fleet.AnnotationReservedFor]
 	switch {
-	case !p.Selector.Matches(labels.Set(shoot.Labels)), !shoot.DeletionTimestamp.IsZero(),
+	case !p.Selector.Matches(labels.Set(shoot.Labels)), !shoot.DeletionTimestamp.IsZero(), shoot.IsReadOnly(),
 		!shoot.Status.IsTrue(common.ConditionReady, shoot.Generation),
 		common.HasFlag(shoot, common.AnnotationPaused), common.HasFlag(shoot, fleet.AnnotationAbandon),
 		reserved != "" && reserved != tenant, reserved == "" && released:

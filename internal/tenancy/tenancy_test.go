@@ -44,6 +44,7 @@ func TestWhichShootAClaimGets(t *testing.T) {
 		{"to somebody else", 0, []Host{host("a", reserved, "other")}, ""},
 		{"a reserved one first, to leave the rest to others", 0, []Host{host("a"), host("b", reserved, "team")}, "b"},
 		{"paused or abandoned", 0, []Host{host("a", common.AnnotationPaused, "true"), host("b", fleet.AnnotationAbandon, "true")}, ""},
+		{"read-only", 0, []Host{changed(host("a"), func(s *fleet.Shoot) { s.Spec.Mode = fleet.ModeReadOnly })}, ""},
 		{"not ready", 0, []Host{changed(host("a"), func(s *fleet.Shoot) { s.Status.Conditions = nil })}, ""},
 		{"out of the pool since it was listed", 0, []Host{changed(host("a"), func(s *fleet.Shoot) { s.Labels = nil })}, ""},
 		{"the least loaded", 3, []Host{host("a", Mark("x"), "Shared", Mark("y"), "Shared"), host("b", Mark("z"), "Shared")}, "b"},

@@ -16,6 +16,8 @@ const (
 	AnnotationAbandon = "trellis.dev/abandon"
 	// LabelCredentialFor marks a kubeconfig Secret that is deleted with the Shoot it names.
 	LabelCredentialFor = "trellis.dev/credential-for"
+	// AnnotationReadOnly marks a kubeconfig Secret whose account can only read.
+	AnnotationReadOnly = "trellis.dev/read-only"
 )
 
 // Conditions of a Shoot, beside the common ones. Neither has a part in Ready.
@@ -49,6 +51,7 @@ const (
 )
 
 // ShootSpec says how to reach a cluster and what it is like.
+// +kubebuilder:validation:XValidation:rule="!has(self.mode) || self.mode != 'ReadOnly' || !has(self.connection.clusterAPI)",message="a clusterAPI connection cannot be ReadOnly, since the hub makes its own account there"
 type ShootSpec struct {
 	// connection says how the hub reaches the cluster.
 	Connection Connection `json:"connection"`
@@ -281,6 +284,9 @@ type Shoot struct {
 
 // CommonStatus returns the part of status that all kinds share.
 func (in *Shoot) CommonStatus() *common.Status { return &in.Status.Status }
+
+// IsReadOnly reports whether the hub may only look at the cluster.
+func (in *Shoot) IsReadOnly() bool { return in.Spec.Mode == ModeReadOnly }
 
 // AcceptedClusterID returns the identity that the cluster must have, or "" before first contact.
 // Status stands in where a tool has replaced the annotations.
