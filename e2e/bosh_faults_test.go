@@ -11,12 +11,14 @@ import (
 	"testing"
 	"time"
 
+	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	bosh "github.com/trellis-hub/trellis/api/bosh/v1alpha1"
 	"github.com/trellis-hub/trellis/api/common"
 	fleet "github.com/trellis-hub/trellis/api/fleet/v1alpha1"
 	"github.com/trellis-hub/trellis/e2e/harness"
+	"github.com/trellis-hub/trellis/internal/bosh/directors"
 	"github.com/trellis-hub/trellis/internal/bosh/manifest"
 	standin "github.com/trellis-hub/trellis/internal/sandbox/bosh"
 	"github.com/trellis-hub/trellis/internal/sandbox/demo"
@@ -85,10 +87,18 @@ func TestBOSHFaults(t *testing.T) {
 	})
 
 	harness.Step(t, "a queued task is flagged with its age, a failed poll ends nothing, and a change waits for the task", func(t *testing.T) {
-		dequeue, finish := c.HoldQueue(), c.HoldTasks()
+		dequeue, finish, began := c.HoldQueue(), c.HoldTasks(), time.Now().Truncate(time.Second)
 		n.annotate(t, d, common.AnnotationPaused, "false")
 		deploys++
-		n.awaitMessage(t, d, "QueuedTooLong", "has been queued for")
+		next := n.release(t, "next", "1.1.0", "zookeeper-1.1.0.tgz", "b")
+		for _, queued := range []harness.Object{d, next} {
+			message := n.await(t, queued, "QueuedTooLong")
+			_, rest, _ := strings.Cut(message, "has been queued for ")
+			text, _, _ := strings.Cut(rest, ":")
+			if age, err := time.ParseDuration(text); err != nil || age < c.Director.Spec.QueuedWarningAfter.Duration || age > time.Since(began) {
+				t.Errorf("%s after the queue was held, the message is %q", time.Since(began), message)
+			}
+		}
 		dequeue()
 		harness.Eventually(t, func() error {
 			n.await(t, d, "Deploying")
@@ -109,6 +119,7 @@ func TestBOSHFaults(t *testing.T) {
 		harness.Check(t, sameAs("the deploys", c.deploys(d), 1))
 		finish()
 		c.awaitSettled(t, n, d, deploys)
+		n.remove(t, next)
 	})
 
 	harness.Step(t, "a lost answer doubles no task, and a lost request is sent again", func(t *testing.T) {
@@ -137,6 +148,12 @@ func TestBOSHFaults(t *testing.T) {
 		n.await(t, d, "DeployFailed")
 		c.awaitRequests(t, "/instances", 2)
 		harness.Check(t, errors.Join(sameAs("the state", d.Status.Task.State, "error"), sameAs("whether it has an error", d.Status.Task.Error != "", true), sameAs("the deploys", c.deploys(d), deploys)))
+		ended := *d.Status.Task
+		f.Platform.Kubectl(t, "patch", "bdeploy", d.Name, "-n", d.Namespace, "--subresource=status", "--type=merge", "-p", `{"status": {"task": null, "record": null}}`).Must(t)
+		harness.Eventually(t, func() error {
+			n.await(t, d, "DeployFailed")
+			return sameAs("the task, after status was lost", fmt.Sprint(d.Status.Task), fmt.Sprint(&ended))
+		})
 		redeploy(t)
 		c.awaitSettled(t, n, d, deploys)
 	})
@@ -166,7 +183,15 @@ func TestBOSHFaults(t *testing.T) {
 		c.RemoveClient(manifest.TeamName(n.namespace))
 		harness.Eventually(t, func() error { return sameAs("what the Director has", fmt.Sprint(c.Leftovers()), before) })
 		harness.Check(t, sameAs("the deploys", c.deploys(d), 0))
+		stop := c.Intercept(func(r *http.Request) standin.Fault {
+			if r.URL.Path == "/tasks" {
+				return standin.BadGateway
+			}
+			return standin.Pass
+		})
 		c.RemoveDeployment(onDirector(d))
+		n.await(t, d, "DirectorUnavailable")
+		stop()
 		deploys++
 		c.awaitSettled(t, n, d, deploys)
 		c.SetManifest(onDirector(d), "name: other")
@@ -187,6 +212,22 @@ func TestBOSHFaults(t *testing.T) {
 		n.await(t, d, "DirectorUnavailable")
 		c.SetUUID(c.Director.Annotations[bosh.AnnotationDirectorUUID])
 		c.awaitSettled(t, n, d, deploys)
+	})
+
+	harness.Step(t, "a team whose Secret is lost leaves nothing behind", func(t *testing.T) {
+		before, lost := fmt.Sprint(c.Leftovers()), newTenant(t, f, "lost")
+		doomed, team := lost.applyZooKeeper(t, demo.Director), harness.Named[bosh.Team](lost.namespace, "team")
+		lost.await(t, doomed, "Deployed")
+		f.Platform.Annotate(t, c.Director, common.AnnotationPaused, "true")
+		lost.await(t, team, "DirectorUnavailable")
+		key := directors.MemberKey(lost.namespace)
+		harness.Check(t, f.Platform.Delete(t.Context(), harness.Named[corev1.Secret](key.Namespace, key.Name)))
+		lost.kubectl(t, "", "delete", "--wait=false", "-f", boshTenantExample).Must(t)
+		lost.await(t, doomed, "TeamNotReady")
+		lost.awaitMessage(t, team, "DirectorUnavailable", "its deletion waits")
+		f.Platform.Annotate(t, c.Director, common.AnnotationPaused, "false")
+		harness.AwaitGone(t, lost, team)
+		harness.Check(t, sameAs("what the Director has", fmt.Sprint(c.Leftovers()), before))
 	})
 
 	harness.Step(t, "a Director that hangs holds up no other, and can be abandoned", func(t *testing.T) {

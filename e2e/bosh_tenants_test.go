@@ -12,6 +12,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	bosh "github.com/trellis-hub/trellis/api/bosh/v1alpha1"
 	"github.com/trellis-hub/trellis/e2e/harness"
@@ -72,6 +73,7 @@ func TestBOSHTenants(t *testing.T) {
 			sameAs("a disk", c.deployed(ofA).Instances[0].PersistentDisk, 10240),
 			sameAs("the tenant's Secrets", a.kubectl(t, "", "get", "secrets", "-o", "name").Must(t).Stdout, ""),
 		))
+		harness.Contains(t, a.kubectl(t, "", "get", "bosh", "-o", "name").Must(t).Stdout, "deployment.bosh.trellis.dev/zookeeper")
 		harness.Contains(t, f.Platform.Kubectl(t, "get", "deployments,roles", "-n", "trellis-system", "-o", "name").Must(t).Stdout, "deployment.apps/", "role.rbac")
 	})
 
@@ -102,17 +104,35 @@ func TestBOSHTenants(t *testing.T) {
 		harness.Check(t, errors.Join(sameAs("the thief's deploys", c.deploys(thief), 0), sameAs("uploads", len(c.tasks("create release", nil)), 1), sameAs("configs", len(c.Configs()), 9)))
 	})
 
-	harness.Step(t, "a wrong checksum locks nobody out, and a second checksum is refused", func(t *testing.T) {
+	harness.Step(t, "a wrong checksum locks nobody out, half an upload is done again, and a second checksum is refused", func(t *testing.T) {
 		typo := a.release(t, "next", "1.1.0", "zookeeper-1.1.0.tgz", "f")
 		a.await(t, typo, "ChecksumMismatch")
+		c.FailNextUnpacking()
 		right := b.release(t, "next", "1.1.0", "zookeeper-1.1.0.tgz", "b")
 		b.await(t, right, "Uploaded")
+		harness.Check(t, sameAs("the uploads", fmt.Sprint(c.tasks("create release", nil)), "[done error error done]"))
 		rival := a.release(t, "rival", "1.1.0", "zookeeper-1.0.0.tgz", "a")
 		a.awaitMessage(t, rival, "ChecksumConflict", right.Spec.SHA1)
 		a.remove(t, typo, rival)
 		harness.Contains(t, fmt.Sprint(c.Releases()), "zookeeper/1.1.0")
 		b.remove(t, right)
 		harness.Check(t, sameAs("the releases", fmt.Sprint(c.Releases()), "[zookeeper/1.0.0]"))
+	})
+
+	harness.Step(t, "a namespace cannot fill an archive's record", func(t *testing.T) {
+		var copies []client.Object
+		claim := func(n tenant, name, reason string) string {
+			r := n.release(t, name, "1.0.0", "zookeeper-1.0.0.tgz", "a")
+			copies = append(copies, r)
+			return n.await(t, r, reason)
+		}
+		for _, name := range []string{"second", "third", "fourth"} {
+			claim(a, name, "Uploaded")
+		}
+		harness.Contains(t, claim(a, "fifth", "Denied"), "zookeeper-1.0.0, second, third, fourth")
+		claim(b, "second", "Uploaded")
+		a.remove(t, copies[:4]...)
+		b.remove(t, copies[4])
 	})
 
 	harness.Step(t, "an archive with another name inside is taken off again, and an operator's is not", func(t *testing.T) {
@@ -179,7 +199,7 @@ func TestBOSHTenants(t *testing.T) {
 		harness.Check(t, errors.Join(f.Platform.Delete(t.Context(), c.Director), f.Platform.Delete(t.Context(), c.Compilation)))
 		harness.Contains(t, f.Await(t, c.Director, "Ready", "True", "InUse").Message, "the Team of a,")
 		f.AwaitNotReady(t, c.Compilation, "InUse")
-		b.kubectl(t, "", "delete", "bteam,bnet,baz,bext,brel,bimg,brole,bdeploy", "--all", "--timeout", "2m").Must(t)
+		b.kubectl(t, "", "delete", "bosh", "--all", "--timeout", "2m").Must(t)
 		f.Platform.AwaitGone(t, c.Director)
 		harness.Check(t, sameAs("what is left", fmt.Sprint(c.Leftovers()), "[release zookeeper/0.9.0]"))
 	})

@@ -7,8 +7,6 @@ import (
 	"slices"
 	"time"
 
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-
 	bosh "github.com/trellis-hub/trellis/api/bosh/v1alpha1"
 	"github.com/trellis-hub/trellis/internal/bosh/director"
 	"github.com/trellis-hub/trellis/internal/bosh/directors"
@@ -46,8 +44,8 @@ func (l *lane) follow(ctx context.Context, u *bosh.Upload) error {
 		return err
 	case task.Active():
 		return l.edit(ctx, u, func() {
-			if u.Spec.Task.ID, u.Spec.Task.QueuedSince = id, nil; task.QueuedFor(time.Now()) >= l.director.Spec.QueuedWarningAfter.Duration {
-				u.Spec.Task.QueuedSince = new(metav1.Unix(task.Timestamp, 0))
+			if u.Spec.Task.ID, u.Spec.Task.QueuedSince = id, nil; task.QueuedFor(u.Spec.Task.PostedAt.Time) >= l.director.Spec.QueuedWarningAfter.Duration {
+				u.Spec.Task.QueuedSince = new(u.Spec.Task.PostedAt)
 			}
 		})
 	case task.State != director.TaskDone:
@@ -71,10 +69,20 @@ func (l *lane) noteFailure(ctx context.Context, u *bosh.Upload, task director.Ta
 		return err
 	}
 	reason := failureOf(u.Spec.Task)
+	var left *director.Archive
 	if progress.Failure.IsWrongContent() {
 		reason = uploads.ReasonChecksumMismatch
+	} else if reason == uploads.ReasonUploadFailed && l.kind == bosh.UploadRelease && progress.HasListedRelease() {
+		archives, err := l.hub.Archives(ctx, l.kind)
+		if err != nil {
+			return err
+		}
+		left = uploads.Find(&u.Spec, archives)
 	}
 	return l.edit(ctx, u, func() {
+		if left != nil {
+			uploads.AcceptPart(&u.Spec, *left)
+		}
 		uploads.Fail(&u.Spec, reason, fmt.Sprintf("task %d failed: %s", task.ID, progress.Failure.Message), time.Now())
 	})
 }

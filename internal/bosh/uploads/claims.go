@@ -2,13 +2,32 @@ package uploads
 
 import (
 	"errors"
+	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	bosh "github.com/trellis-hub/trellis/api/bosh/v1alpha1"
 	"github.com/trellis-hub/trellis/internal/bosh/directors"
 	"github.com/trellis-hub/trellis/internal/reconciler"
 )
+
+// maxClaims of one namespace keeps it from filling a record, which would stop the uploads of all.
+const maxClaims = 4
+
+// CheckRoom says whether a namespace's claims fit into a record.
+func CheckRoom(u *bosh.UploadSpec, namespace string) error {
+	var holders []string
+	for _, c := range u.Claims {
+		if c.Namespace == namespace {
+			holders = append(holders, c.Name)
+		}
+	}
+	if len(holders) > maxClaims {
+		return fmt.Errorf("a namespace can claim %s/%s at most %d times: use one of %s", u.Name, u.Version, maxClaims, strings.Join(holders[:maxClaims], ", "))
+	}
+	return nil
+}
 
 // Claim adds a claim, unless it is there, and returns it as it is recorded.
 func Claim(u *bosh.UploadSpec, wanted bosh.UploadClaim) (recorded bosh.UploadClaim, added bool) {
@@ -34,9 +53,9 @@ func Verdict(d *bosh.Director, u *bosh.UploadSpec, c bosh.UploadClaim, now time.
 	slug, task := u.Name+"/"+u.Version, u.Task
 	denied := CheckSource(c.URL, d.Spec.DownloadFrom)
 	switch {
-	case u.Present && u.SHA1 == c.SHA1 && task == nil && u.Verified:
+	case isWhole(u) && u.SHA1 == c.SHA1 && task == nil && u.Verified:
 		return reconciler.Done("Uploaded", "the Director has %s", slug)
-	case u.Present && u.SHA1 == c.SHA1 && task == nil:
+	case isWhole(u) && u.SHA1 == c.SHA1 && task == nil:
 		return reconciler.Done("Present", "the Director has %s from somebody else, so its checksum was not checked", slug)
 	case isHopeless(c):
 		return reconciler.Stalled(c.Failure.Reason, "%s; delete this object, and make it again with the right values", c.Failure.Message)

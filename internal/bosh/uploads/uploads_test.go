@@ -42,6 +42,14 @@ func (s *story) fail(reason string) {
 	Fail(&s.UploadSpec, reason, "it failed", s.now)
 }
 
+func (s *story) failMidway() {
+	s.Task = s.next()
+	s.listed = &director.Archive{Fingerprint: "ours"}
+	AcceptPart(&s.UploadSpec, *s.listed)
+	Fail(&s.UploadSpec, ReasonUploadFailed, "it failed", s.now)
+	s.now = s.now.Add(time.Minute)
+}
+
 // String is the next task, and then each claim's reason.
 func (s *story) String() string {
 	text := "nothing"
@@ -75,6 +83,9 @@ func TestWhatBecomesOfAnArchive(t *testing.T) {
 		{"a wrong checksum binds nobody", "Upload2, a ChecksumMismatch, b Pending", func(s *story) { s.claim("b", "2"); s.fail(ReasonChecksumMismatch) }},
 		{"a failed download waits", "nothing, a UploadFailed", func(s *story) { s.fail(ReasonUploadFailed) }},
 		{"and is tried again", "Upload1, a UploadFailed", func(s *story) { s.fail(ReasonUploadFailed); s.now = s.now.Add(time.Minute) }},
+		{"half an upload is none", "Upload1, a UploadFailed", (*story).failMidway},
+		{"until the next has mended it", "nothing, a Uploaded", func(s *story) { s.failMidway(); s.upload() }},
+		{"and it goes with its claim", "Delete", func(s *story) { s.failMidway(); s.leave("a") }},
 		{"another claim's URL serves both", "nothing, a Uploaded, b Uploaded", func(s *story) { s.claim("b", "1"); s.fail(ReasonUploadFailed); s.upload() }},
 		{"a source that is no longer allowed is not used", "nothing, a Denied", func(s *story) { s.Claims[0].URL = "https://example.com/" }},
 	} {
@@ -83,6 +94,20 @@ func TestWhatBecomesOfAnArchive(t *testing.T) {
 		if row.after(s); s.String() != row.want {
 			t.Errorf("%s: it is %q, and should be %q", row.why, s, row.want)
 		}
+	}
+}
+
+func TestADeadURLHoldsUpNoNewClaim(t *testing.T) {
+	dead, fresh := &story{now: time.Unix(1, 0)}, &story{}
+	dead.claim("a", "1")
+	dead.fail(ReasonUploadFailed)
+	fresh.claim("b", "2")
+	records, later := []*bosh.Upload{{Spec: dead.UploadSpec}, {Spec: fresh.UploadSpec}}, dead.now.Add(time.Minute)
+	if picked, task := Pick(records, []string{source}, later); picked != records[1] || task.SHA1 != "2" {
+		t.Errorf("of both, it picks %+v", task)
+	}
+	if picked, task := Pick(records[:1], []string{source}, later); picked != records[0] || task.SHA1 != "1" {
+		t.Errorf("without the new one, it picks %+v", task)
 	}
 }
 
