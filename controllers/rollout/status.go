@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"github.com/trellis-hub/trellis/api/common"
-	fleet "github.com/trellis-hub/trellis/api/fleet/v1alpha1"
 	install "github.com/trellis-hub/trellis/api/install/v1alpha1"
 	"github.com/trellis-hub/trellis/internal/demand"
 	"github.com/trellis-hub/trellis/internal/incident"
@@ -58,6 +57,8 @@ func (t *tally) addTarget(member target, standing rollout.Standing, revision str
 	switch {
 	case member.obstacle != nil && !member.obstacle.Passing:
 		t.fail(reportOf(member.Name(), member.obstacle))
+	case member.Shoot.IsReadOnly():
+		t.counts.ReadOnly++
 	case standing.Failure != nil:
 		t.fail(*standing.Failure)
 	case standing.State == rollout.Excused && installation != nil && reconciler.IsTrue(installation, common.ConditionStalled):
@@ -74,8 +75,6 @@ func (t *tally) addTarget(member target, standing rollout.Standing, revision str
 			t.pending = append(t.pending, reportOf(member.Name(), member.obstacle))
 		case installation != nil && installation.Status.Hold != nil:
 			t.pending = append(t.pending, install.ShootFailure{Shoot: member.Name(), Message: "it is held " + incident.DescribeHold(installation.Status.Hold)})
-		case member.Shoot.Spec.Mode == fleet.ModeReadOnly:
-			t.pending = append(t.pending, install.ShootFailure{Shoot: member.Name(), Message: "it is read-only"})
 		case standing.Away:
 			t.pending = append(t.pending, install.ShootFailure{Shoot: member.Name(), Message: "it is unreachable or paused, and catches up later"})
 		case standing.State == rollout.Moving:
@@ -180,7 +179,14 @@ func (t *tally) outcome(name string, decision *rollout.Decision, held *install.H
 	if t.counts.Pinned > 0 {
 		progress += fmt.Sprintf(", and %d pinned", t.counts.Pinned)
 	}
+	if t.counts.ReadOnly > 0 {
+		progress += fmt.Sprintf(", and %d read-only", t.counts.ReadOnly)
+	}
 	if wait != nil && wait.Reason == rollout.WaitPaused && t.counts.Progressing == 0 {
+		wait = nil
+	}
+	// A wave of read-only shoots stays open, so that it paces them once they are managed. Nobody waits for that.
+	if wait != nil && (wait.Reason == rollout.WaitNoSuccess || wait.Reason == rollout.WaitApproval) && t.counts.ReadOnly > 0 && t.counts.Progressing == 0 {
 		wait = nil
 	}
 	switch {
@@ -199,6 +205,8 @@ func (t *tally) outcome(name string, decision *rollout.Decision, held *install.H
 			held.Count, name, install.AnnotationApproveRemoval, held.Token)
 	case t.counts.Wanted == 0:
 		return reconciler.Done("NoShoots", "no shoot is selected, or none of those needs it")
+	case t.counts.Wanted == t.counts.ReadOnly:
+		return reconciler.Stalled("ShootsReadOnly", "every selected shoot is read-only; run `trellis register` again without --read-only to install there")
 	}
 	return reconciler.Done("RolledOut", "%s", progress)
 }

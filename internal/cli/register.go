@@ -48,7 +48,8 @@ and its installations stay.
 
 With --read-only the account can only read, and the hub writes nothing to the cluster.
 It can read every Secret, since Helm keeps its records in Secrets. Registering again
-without the flag promotes the Shoot, and with it demotes one; both ask first.
+without the flag makes the Shoot managed. Making a managed Shoot read-only revokes
+all access that the hub has granted there, so that asks first.
 
 --all-contexts registers every context under a name made from its own, and goes on
 past those that fail.`,
@@ -84,7 +85,7 @@ past those that fail.`,
 	flags.StringVar(&c.fromContext, "from-context", "", "`name` of the context in that file (default: its current one)")
 	flags.BoolVar(&c.allContexts, "all-contexts", false, "register every context of that file")
 	flags.BoolVar(&c.readOnly, "read-only", false, "let the hub only read, which includes Secrets")
-	flags.BoolVar(&c.yes, "yes", false, "promote or demote an existing Shoot without asking")
+	flags.BoolVar(&c.yes, "yes", false, "make a managed Shoot read-only without asking")
 	flags.StringSliceVarP(&c.labels, "label", "l", nil, "label for the Shoot, as `KEY=VALUE`; repeatable")
 	flags.BoolVar(&c.acceptNewCluster, "accept-new-cluster", false, "let an existing Shoot stand for a different cluster, which then gets its releases")
 	flags.BoolVar(&c.wait, "wait", false, "wait until the hub reports the Shoot as Ready")
@@ -120,11 +121,11 @@ func (c *registerCommand) run(ctx context.Context, name string) error {
 		}
 		display.Say(c.messages(c.output), "Using context %q of %s (%s).", from.Name, from.File, from.Config.Host)
 		key := types.NamespacedName{Namespace: p.Namespace, Name: name}
-		request := register.Request{Shoot: key, From: from, Labels: labels, AcceptNewCluster: c.acceptNewCluster, ReadOnly: c.readOnly, AcceptNewMode: c.yes}
+		request := register.Request{Shoot: key, From: from, Labels: labels, AcceptNewCluster: c.acceptNewCluster, ReadOnly: c.readOnly, AcceptDemotion: c.yes}
 		result, err := register.Register(ctx, p, request)
-		if errors.Is(err, register.ErrNewMode) {
-			if err = c.confirmMode(ctx, []string{name}); err == nil {
-				request.AcceptNewMode = true
+		if errors.Is(err, register.ErrDemotion) {
+			if err = c.confirmDemotion(ctx, []string{name}); err == nil {
+				request.AcceptDemotion = true
 				result, err = register.Register(ctx, p, request)
 			}
 		}
@@ -153,13 +154,9 @@ func (a *app) tune(from *kubeconfigfile.Context) {
 	from.Config.WarningHandler = rest.NewWarningWriter(a.ErrOut, rest.WarningWriterOptions{Deduplicate: true})
 }
 
-func (c *registerCommand) confirmMode(ctx context.Context, shoots []string) error {
-	if c.readOnly {
-		display.Say(c.ErrOut, "This makes %s read-only. Releases keep running without upgrades or repair, and all access that the hub has granted there is revoked.", display.Some(shoots))
-		return c.confirm(ctx, "not demoted")
-	}
-	display.Say(c.ErrOut, "This ends the read-only mode of %s; add --read-only to keep it. The hub gets %s, and installs whatever selects a shoot.", display.Some(shoots), rootaccount.ClusterRole)
-	return c.confirm(ctx, "not promoted")
+func (c *registerCommand) confirmDemotion(ctx context.Context, shoots []string) error {
+	display.Say(c.ErrOut, "This makes %s read-only. Releases keep running without upgrades or repair, and all access that the hub has granted there is revoked.", display.Some(shoots))
+	return c.confirm(ctx, "not made read-only")
 }
 
 func (c *registerCommand) describeRights() string {

@@ -23,7 +23,7 @@ type registerAll struct {
 	*registerCommand
 	total, ended, skipped int
 	registered            []register.Outcome
-	// unconfirmed would change their Shoot's mode.
+	// unconfirmed would make a managed Shoot read-only.
 	unconfirmed []register.Request
 	failures    []string
 }
@@ -62,11 +62,11 @@ func (c *registerCommand) runAll(ctx context.Context) error {
 			c.tune(entry.Context)
 			requests = append(requests, register.Request{
 				Shoot: types.NamespacedName{Namespace: p.Namespace, Name: names[entry.Name]},
-				From:  entry.Context, Labels: labels, ReadOnly: c.readOnly, AcceptNewMode: c.yes,
+				From:  entry.Context, Labels: labels, ReadOnly: c.readOnly, AcceptDemotion: c.yes,
 			})
 		}
 		register.Many(ctx, p, requests, run.record)
-		run.changeModes(ctx, p)
+		run.demote(ctx, p)
 		if ctx.Err() != nil {
 			return ctx.Err()
 		}
@@ -90,7 +90,7 @@ func (r *registerAll) fail(context string, err error) {
 func (r *registerAll) record(outcome register.Outcome) {
 	switch name := outcome.From.Name; {
 	case errors.Is(outcome.Err, context.Canceled):
-	case errors.Is(outcome.Err, register.ErrNewMode):
+	case errors.Is(outcome.Err, register.ErrDemotion):
 		r.unconfirmed = append(r.unconfirmed, outcome.Request)
 	case outcome.Skipped():
 		r.skipped++
@@ -104,18 +104,18 @@ func (r *registerAll) record(outcome register.Outcome) {
 	}
 }
 
-// changeModes asks once for all the Shoots that would be promoted or demoted.
-func (r *registerAll) changeModes(ctx context.Context, p *platform.Platform) {
+// demote asks once for all the Shoots that would become read-only.
+func (r *registerAll) demote(ctx context.Context, p *platform.Platform) {
 	if len(r.unconfirmed) == 0 || ctx.Err() != nil {
 		return
 	}
 	var shoots []string
 	for i := range r.unconfirmed {
-		r.unconfirmed[i].AcceptNewMode = true
+		r.unconfirmed[i].AcceptDemotion = true
 		shoots = append(shoots, r.unconfirmed[i].Shoot.Name)
 	}
 	slices.Sort(shoots)
-	if err := r.confirmMode(ctx, shoots); err != nil {
+	if err := r.confirmDemotion(ctx, shoots); err != nil {
 		for _, request := range r.unconfirmed {
 			r.fail(request.From.Name, err)
 		}

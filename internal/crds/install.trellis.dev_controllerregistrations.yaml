@@ -608,6 +608,10 @@ spec:
                       reached.
                     format: int32
                     type: integer
+                  readOnly:
+                    description: readOnly shoots get nothing until they are managed.
+                    format: int32
+                    type: integer
                   ready:
                     description: ready shoots run the current revision, and it is
                       healthy.

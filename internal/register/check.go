@@ -12,6 +12,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	fleet "github.com/trellis-hub/trellis/api/fleet/v1alpha1"
+	"github.com/trellis-hub/trellis/internal/kubeconfigfile"
 	"github.com/trellis-hub/trellis/internal/rootaccount"
 )
 
@@ -22,8 +23,8 @@ var errLeaving = errors.New("being deleted: try again once it is gone")
 
 // check reads both clusters, and tries the platform's writes as a dry run.
 func (r *registration) check(ctx context.Context) error {
-	if !strings.HasPrefix(r.From.Config.Host, "https://") {
-		return r.inCluster(fmt.Errorf("the server %s is not an https:// address, so the hub would not send it a token", r.From.Config.Host))
+	if err := checkAddress(r.From); err != nil {
+		return err
 	}
 	shoots, err := r.listShoots(ctx)
 	if err != nil {
@@ -47,6 +48,13 @@ func (r *registration) check(ctx context.Context) error {
 	}
 	_, err = r.writeShoot(ctx, dryRun)
 	return err
+}
+
+func checkAddress(from *kubeconfigfile.Context) error {
+	if !strings.HasPrefix(from.Config.Host, "https://") {
+		return &ClusterError{From: from, Err: fmt.Errorf("the server %s is not an https:// address, so the hub would not send it a token", from.Config.Host)}
+	}
+	return nil
 }
 
 // listShoots settles for one namespace if it must: the hub refuses a duplicate in any case.

@@ -27,43 +27,51 @@ func (o Outcome) Skipped() bool {
 }
 
 // Many registers clusters side by side, and calls done, never twice at once, as each request ends.
-// Requests for one cluster run in their order, so that the first that works gives it its name.
+// Requests for one server run in their order, so that the first that works gives it its name.
 func Many(ctx context.Context, platform client.Client, requests []Request, done func(Outcome)) {
-	var reporting sync.Mutex
-	report := func(outcome Outcome) {
-		reporting.Lock()
-		defer reporting.Unlock()
-		done(outcome)
-	}
-	var workers errgroup.Group
-	workers.SetLimit(Parallel)
-
-	identities := make([]string, len(requests))
-	for i, request := range requests {
-		workers.Go(func() error {
-			var err error
-			if identities[i], err = rootaccount.Identify(ctx, request.From.Config); err != nil {
-				report(Outcome{Request: request, Err: &ClusterError{From: request.From, Err: err}})
-			}
-			return nil
-		})
-	}
-	_ = workers.Wait()
-
-	ofCluster := map[string][]Request{}
-	for i, request := range requests {
-		if identities[i] != "" {
-			ofCluster[identities[i]] = append(ofCluster[identities[i]], request)
+	var servers []string
+	ofServer := map[string][]Request{}
+	for _, request := range requests {
+		server := request.From.Config.Host
+		if ofServer[server] == nil {
+			servers = append(servers, server)
 		}
+		ofServer[server] = append(ofServer[server], request)
 	}
-	for _, same := range ofCluster {
+	var (
+		reporting sync.Mutex
+		turns     clusterLocks
+		workers   errgroup.Group
+	)
+	workers.SetLimit(Parallel)
+	for _, server := range servers {
 		workers.Go(func() error {
-			for _, request := range same {
-				result, err := Register(ctx, platform, request)
-				report(Outcome{Request: request, Result: result, Err: err})
+			for _, request := range ofServer[server] {
+				result, err := turns.register(ctx, platform, request)
+				reporting.Lock()
+				done(Outcome{Request: request, Result: result, Err: err})
+				reporting.Unlock()
 			}
 			return nil
 		})
 	}
 	_ = workers.Wait()
+}
+
+// clusterLocks keep a cluster that has two addresses from being registered twice at once.
+type clusterLocks struct{ byIdentity sync.Map }
+
+func (l *clusterLocks) register(ctx context.Context, platform client.Client, request Request) (*Result, error) {
+	if err := checkAddress(request.From); err != nil {
+		return nil, err
+	}
+	identity, err := rootaccount.Identify(ctx, request.From.Config)
+	if err != nil {
+		return nil, &ClusterError{From: request.From, Err: err}
+	}
+	entry, _ := l.byIdentity.LoadOrStore(identity, &sync.Mutex{})
+	turn, _ := entry.(*sync.Mutex)
+	turn.Lock()
+	defer turn.Unlock()
+	return Register(ctx, platform, request)
 }

@@ -16,8 +16,8 @@ import (
 	"github.com/trellis-hub/trellis/internal/tenancy"
 )
 
-// ErrNewMode means that the request would promote or demote a Shoot, and does not accept that.
-var ErrNewMode = errors.New("its mode would change")
+// ErrDemotion means that the request would revoke the access to a managed Shoot, and does not accept that.
+var ErrDemotion = errors.New("it would become read-only")
 
 // changesMode also looks at the credential, since an edit of the Shoot may have changed the mode alone.
 func (r *registration) changesMode() bool {
@@ -36,8 +36,8 @@ func (r *registration) checkMode() error {
 			return fmt.Errorf("the Shoot %s belongs to a Cluster API cluster, whose administrator's kubeconfig the hub can read, so it cannot be read-only", r.Shoot)
 		}
 	}
-	if r.changesMode() && !r.AcceptNewMode {
-		return fmt.Errorf("the Shoot %s exists, and %w", r.Shoot, ErrNewMode)
+	if r.ReadOnly && r.changesMode() && !r.AcceptDemotion {
+		return fmt.Errorf("the Shoot %s exists, and %w", r.Shoot, ErrDemotion)
 	}
 	return nil
 }

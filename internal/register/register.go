@@ -34,8 +34,8 @@ type Request struct {
 	AcceptNewCluster bool
 	// ReadOnly gives the hub an account that can only read.
 	ReadOnly bool
-	// AcceptNewMode lets an existing Shoot become read-only, or stop being so.
-	AcceptNewMode bool
+	// AcceptDemotion lets a managed Shoot become read-only.
+	AcceptDemotion bool
 }
 
 // Result says what Register did.

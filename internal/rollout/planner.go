@@ -182,7 +182,7 @@ func (s *Step) judge(wave Wave, members []Target, now time.Time) *Wait {
 	case len(members) == 0:
 		return &Wait{WaitNoSuccess, fmt.Sprintf("wave %s has no shoots, and a wave passes only with a healthy one; label a shoot for it, or change spec.rollout.waves", wave.Name)}
 	case !succeeded:
-		return &Wait{WaitNoSuccess, fmt.Sprintf("no shoot of wave %s is healthy with the change, as each is unreachable, paused, held, pinned or failing", wave.Name)}
+		return &Wait{WaitNoSuccess, fmt.Sprintf("no shoot of wave %s is healthy with the change, as each is unreachable, read-only, paused, held, pinned or failing", wave.Name)}
 	case wave.Soak > 0 && now.Before(soaked):
 		s.wakeAt(soaked)
 		return &Wait{WaitSoak, fmt.Sprintf("wave %s soaks until %s", wave.Name, soaked.UTC().Format(time.RFC3339))}

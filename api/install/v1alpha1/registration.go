@@ -157,7 +157,7 @@ type ControllerRegistrationStatus struct {
 	Failures []ShootFailure `json:"failures,omitempty"`
 }
 
-// ShootCounts splits the shoots of a registration: wanted = ready + progressing + failed + pinned.
+// ShootCounts splits the shoots of a registration: wanted = ready + progressing + failed + pinned + readOnly.
 type ShootCounts struct {
 	// wanted is the number of shoots that should have the release.
 	// +optional
@@ -174,6 +174,9 @@ type ShootCounts struct {
 	// pinned shoots stay on another revision.
 	// +optional
 	Pinned int32 `json:"pinned,omitempty"`
+	// readOnly shoots get nothing until they are managed.
+	// +optional
+	ReadOnly int32 `json:"readOnly,omitempty"`
 	// removing shoots still have a release that is no longer wanted.
 	// +optional
 	Removing int32 `json:"removing"`

@@ -31,9 +31,9 @@ const (
 )
 
 type builder struct {
-	Options
 	*Result
-	naming naming
+	useVars bool
+	naming  naming
 	// existing names are on the platform, and taken ones there or in the result.
 	existing, taken sets.Set[string]
 	stored          sets.Set[string]
@@ -41,7 +41,7 @@ type builder struct {
 
 // build is pure, and gives the same result whatever the order of the releases.
 func build(all []running, k known, options Options, notes *Notes) (_ *Result, err error) {
-	b := &builder{Options: options, Result: &Result{Notes: notes, edits: map[string]*edit{}}, existing: k.taken, taken: k.taken.Clone(), stored: sets.New[string]()}
+	b := &builder{useVars: options.Vars, Result: &Result{Notes: notes, edits: map[string]*edit{}}, existing: k.taken, taken: k.taken.Clone(), stored: sets.New[string]()}
 	groups, places := map[string][]running{}, map[string]sets.Set[string]{}
 	var shoots []*fleet.Shoot
 	for _, one := range slices.SortedFunc(slices.Values(all), func(a, b running) int { return cmp.Compare(nameOf(a.shoot), nameOf(b.shoot)) }) {
@@ -75,7 +75,7 @@ func build(all []running, k known, options Options, notes *Notes) (_ *Result, er
 
 // add writes one registration for the members, or several if one cannot hold them.
 func (b *builder) add(stem string, members []running) {
-	f := &factoring{name: unused(stem, b.taken.Has), members: members, vault: newVault(members), useVars: b.Vars}
+	f := &factoring{name: unused(stem, b.taken.Has), members: members, vault: newVault(members), useVars: b.useVars}
 	for i := range members {
 		var room bool
 		members[i].facts, room = factsOf(members[i])

@@ -156,9 +156,13 @@ func (w *way) grant(ctx context.Context, shoot *fleet.Shoot, request *fleet.Acce
 func readRequest(shoot *fleet.Shoot) *fleet.AccessRequest {
 	request := access.NewRequest(client.ObjectKeyFromObject(shoot), nil, "", accessTTL)
 	request.Name = access.NewName("import-" + shoot.Name)
+	groups := []string{groupFluxHelm, groupFluxSource}
+	for _, among := range searched {
+		groups = append(groups, among.group)
+	}
 	request.Spec.Permissions = []fleet.Permission{{Rules: []rbacv1.PolicyRule{
-		{APIGroups: []string{corev1.GroupName}, Resources: []string{"namespaces", "secrets", "configmaps"}, Verbs: []string{"get", "list"}},
-		{APIGroups: []string{"apps", groupFluxHelm, groupFluxSource, groupFluxKustomize, groupArgo}, Resources: []string{rbacv1.ResourceAll}, Verbs: []string{"list"}},
+		{APIGroups: []string{corev1.GroupName}, Resources: []string{"namespaces", "secrets"}, Verbs: []string{"get"}},
+		{APIGroups: groups, Resources: []string{rbacv1.ResourceAll}, Verbs: []string{"list"}},
 	}}}
 	return request
 }

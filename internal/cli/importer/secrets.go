@@ -31,7 +31,7 @@ var (
 )
 
 var (
-	secretText = regexp.MustCompile(`PRIVATE KEY|LS0tLS1CRUdJTi|AGE-SECRET-KEY-|://[^/\s:@]*:[^\s@]+@|\beyJ[\w-]{8,}|\b(AKIA|ASIA)[A-Z0-9]{16}|\b(gh[opsur]_|github_pat_|glpat-|xox[a-z]-|sk_live_|hvs\.)[\w-]{8,}` +
+	secretText = regexp.MustCompile(`PRIVATE KEY|LS0tLS1CRUdJTi|AGE-SECRET-KEY-|://[^/\s:@]*:[^\s@]+@|://\w{16,}@|\beyJ[\w-]{8,}|\b(AKIA|ASIA)[A-Z0-9]{16}|\b(gh[opsur]_|github_pat_|glpat-|xox[a-z]-|sk_live_|hvs\.)[\w-]{8,}` +
 		`|hooks\.slack\.com/|/webhook[s/]\S{16,}|\$2[aby]\$\d\d\$|\$apr1\$|\b(Bearer|Basic) [\w+/=.-]{12,}` +
 		`|(?i:(password|passwd|secret|token|(api|access|private|account|secret|routing|service)[_-]?key)["']?[ \t]*[:=][ \t]*["']?[^\s"'{$])`)
 	randomText = regexp.MustCompile(`^[\w+/=-]{20,}$`)

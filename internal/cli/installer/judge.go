@@ -114,6 +114,9 @@ func countsText(status install.ControllerRegistrationStatus) string {
 	if shoots.Pinned > 0 {
 		text += fmt.Sprintf(", %d pinned", shoots.Pinned)
 	}
+	if shoots.ReadOnly > 0 {
+		text += fmt.Sprintf(", %d read-only", shoots.ReadOnly)
+	}
 	if shoots.Removing > held {
 		text += fmt.Sprintf(", %d still uninstalling", shoots.Removing-held)
 	}

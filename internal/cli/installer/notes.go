@@ -57,6 +57,9 @@ func (c *Change) reachNotes(ctx context.Context) ([]string, error) {
 	if len(selected) == 0 {
 		notes = append(notes, "The selection matches no shoot. Shoots that match later get the release then; `trellis status -A` shows their labels.")
 	}
+	if passed := slices.DeleteFunc(c.readOnlyShoots(ctx), func(shoot string) bool { return !selected[shoot] }); len(passed) > 0 {
+		notes = append(notes, "These shoots are read-only, and get nothing until they are registered again without --read-only: "+display.Some(passed)+".")
+	}
 	if c.before.deployment != nil && c.deploymentChanges() {
 		others, err := otherUsers(ctx, c.platform, c.deployment.Name)
 		if err != nil {

@@ -26,11 +26,13 @@ func (c *Change) Wait(ctx context.Context, progress *display.Progress) ([]client
 	registrations := mirror.Add(m, &install.ControllerRegistration{}, &install.ControllerRegistrationList{}, mirror.Named(client.ObjectKey{Name: name}))
 	installations := mirror.Add(m, &install.ControllerInstallation{}, &install.ControllerInstallationList{}, platform.InstallationsOf(name))
 
+	readOnly := c.readOnlyShoots(ctx)
 	var live pair
 	last := outcome{state: state.Pending}
 	err := m.Until(ctx, func() (bool, error) {
 		live = pair{deployments.One(), registrations.One()}
 		last = judge(c.after, live, platform.FromRegistration(installations.List()))
+		markReadOnly(last.rows, readOnly)
 		if last.state != state.Failed || len(last.rows) > 0 {
 			progress.Show(last.summary, last.rows)
 		}
