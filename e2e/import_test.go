@@ -41,7 +41,9 @@ func TestAReadOnlyFleetIsImportedAndPlanned(t *testing.T) {
 	f := harness.Private(t, harness.Options{Shoots: 2, Unregistered: true})
 	one, two := f.Shoots[0], f.Shoots[1]
 	shop := addonOn(t, f, "shop")
-	files := chartTree{"templates/app.yaml": workloadTemplate, "templates/secret.yaml": `
+	// Charts leave many fields null, which the server blanks or defaults.
+	workload := strings.Replace(workloadTemplate, "resources: {requests: {cpu: 0.5}}", "resources:\n        imagePullPolicy:", 1)
+	files := chartTree{"templates/app.yaml": workload, "templates/secret.yaml": `
 apiVersion: v1
 kind: Secret
 metadata: {name: app}
@@ -72,15 +74,15 @@ stringData: {password: {{ .Values.password | quote }}, generated: {{ randAlphaNu
 		}
 	}
 
-	var objects, file string
+	var objects string
 	harness.Step(t, "the import has no secret, and plans as no change", func(t *testing.T) {
 		result := f.MustTrellis(t, "import", "--all", "--prepare")
 		harness.Contains(t, result.Stderr, "Imported 2 releases as 1 registration.", "Service default/app", "--adopt")
-		objects, file = result.Stdout, harness.WriteFile(t, "fleet.yaml", result.Stdout)
+		objects = result.Stdout
 		if all := result.Stdout + result.Stderr; strings.Contains(all, password) || strings.Contains(all, base64.StdEncoding.EncodeToString([]byte(password))) {
 			t.Errorf("the password is printed:\n%s", all)
 		}
-		harness.Contains(t, f.MustTrellis(t, "plan", "--filename", file).Stdout, "No release would change. 2 would be adopted as they are.")
+		harness.Contains(t, f.MustTrellis(t, "plan", "--filename", harness.WriteFile(t, "fleet.yaml", objects)).Stdout, "No release would change. 2 would be adopted as they are.")
 	})
 	harness.Step(t, "an edit of it plans as a diff", func(t *testing.T) {
 		result := f.Trellis(t, "plan", "--filename", harness.WriteFile(t, "edited.yaml", strings.Replace(objects, "app:2", "app:3", 1)))
@@ -109,7 +111,7 @@ stringData: {password: {{ .Values.password | quote }}, generated: {{ randAlphaNu
 		}
 	})
 	harness.Step(t, "applied, it adopts the managed shoot's release alone", func(t *testing.T) {
-		f.Platform.Kubectl(t, "apply", "--server-side", "-f", file).Must(t)
+		f.Platform.ApplyYAML(t, objects, "--server-side").Must(t)
 		shop := addonOn(t, f, "shop")
 		shop.awaitRollout()
 		shop.wantHistory(one, "1 superseded, 2 deployed")

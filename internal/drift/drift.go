@@ -44,7 +44,8 @@ type Plan struct {
 	// RemovesAdditions means that the object loses what others have added.
 	RemovesAdditions bool
 
-	owners []*owner
+	owners   []*owner
+	previous map[string]any
 }
 
 type comparison struct {
@@ -76,6 +77,9 @@ func Compare(desired, live *unstructured.Unstructured, options Options) (Plan, e
 	}
 
 	plan := Plan{Apply: &unstructured.Unstructured{Object: c.fields(root, runtime.DeepCopyJSON(desired.Object), live.Object)}}
+	if options.Previous != nil {
+		plan.previous = options.Previous.Object
+	}
 	for _, at := range slices.Concat(c.changed, c.additions) {
 		plan.Changed = append(plan.Changed, at.pointer())
 		for _, claim := range at.claims {

@@ -101,21 +101,24 @@ func sameQuantity(live, desired any) bool {
 // A dry run cannot show that, since it forgets the write that hands those fields over.
 func (p Plan) Prune(applied *unstructured.Unstructured) *unstructured.Unstructured {
 	pruned := applied.DeepCopy()
-	prune(rootOf(p.owners), pruned.Object, p.Apply.Object)
+	prune(rootOf(p.owners), pruned.Object, p.Apply.Object, p.previous)
 	return pruned
 }
 
-func prune(at place, applied, desired any) any {
+func prune(at place, applied, desired, previous any) any {
 	switch found := applied.(type) {
 	case map[string]any:
 		wanted, _ := desired.(map[string]any)
+		earlier, _ := previous.(map[string]any)
 		for name, value := range found {
 			switch child := at.field(name); {
 			case !child.ours():
+			case hasNull(wanted, name) && (hasNull(earlier, name) || isBlank(value)):
+				// This is what the server makes of the null: a default, or a blank.
 			case wanted[name] == nil && !child.foreign():
 				delete(found, name)
 			default:
-				found[name] = prune(child, value, wanted[name])
+				found[name] = prune(child, value, wanted[name], earlier[name])
 			}
 		}
 	case []any:
@@ -124,11 +127,18 @@ func prune(at place, applied, desired any) any {
 			return applied
 		}
 		wanted, _ := desired.([]any)
+		earlier, _ := previous.([]any)
 		kept := []any{}
 		for i, value := range found {
 			entry := list.entry(i, value)
-			if j := slices.IndexFunc(wanted, func(candidate any) bool { return list.same(candidate, value) }); j >= 0 {
-				kept = append(kept, prune(entry, value, wanted[j]))
+			among := func(entries []any) any {
+				if j := slices.IndexFunc(entries, func(candidate any) bool { return list.same(candidate, value) }); j >= 0 {
+					return entries[j]
+				}
+				return nil
+			}
+			if counterpart := among(wanted); counterpart != nil {
+				kept = append(kept, prune(entry, value, counterpart, among(earlier)))
 			} else if !entry.ours() || entry.foreign() {
 				kept = append(kept, value)
 			}
@@ -136,4 +146,14 @@ func prune(at place, applied, desired any) any {
 		return kept
 	}
 	return applied
+}
+
+func hasNull(fields map[string]any, name string) bool {
+	value, named := fields[name]
+	return named && value == nil
+}
+
+func isBlank(value any) bool {
+	fields, isMap := value.(map[string]any)
+	return value == nil || value == "" || isMap && len(fields) == 0
 }

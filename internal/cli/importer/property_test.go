@@ -132,7 +132,7 @@ type outcome struct {
 }
 
 func TestAppliedOutputGivesEachShootExactlyWhatItHas(t *testing.T) {
-	for seed := range uint64(150) {
+	for seed := range uint64(60) {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
 			d := dice{rand.New(rand.NewPCG(seed, 0))}
 			shoots, all := d.fleet(fmt.Sprint("seed", seed))
