@@ -22,7 +22,7 @@ import (
 var (
 	errSubcharts = errors.New("that leaves out subcharts")
 	defined      = regexp.MustCompile(`\b(?:define|block)\s+"([^"]+)"`)
-	included     = regexp.MustCompile(`[{(|=-]\s*(?:include|template)\s+"([^"]+)"`)
+	included     = regexp.MustCompile(`(?:\{\{-?(?:\s*(?:if|with))?|[(|=])\s*(?:include|template)\s+"([^"]+)"`)
 	comment      = regexp.MustCompile(`(?s)\{\{-?\s*/\*.*?\*/\s*-?\}\}`)
 )
 
