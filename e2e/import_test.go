@@ -98,8 +98,12 @@ stringData: {password: {{ .Values.password | quote }}, generated: {{ randAlphaNu
 		harness.Contains(t, f.MustTrellis(t, "register", one.Name, "--from-kubeconfig", one.KubeconfigPath, "--wait").Stdout, "now managed")
 		extra := addonOn(t, f, "extra")
 		extra.awaitRollout()
+		f.Platform.Kubectl(t, "label", "shoot", one.Name, "ring=canary").Must(t)
+		f.Platform.Kubectl(t, "patch", "controllerregistration", "extra", "--type=merge", "-p",
+			"spec: {rollout: {waves: [{name: canary, shootSelector: {matchLabels: {ring: canary}}}, {name: rest}]}}").Must(t)
 		result := f.MustTrellis(t, "install", "extra", extra.chart("1.0.0", nil), "--set", "message=again", "--wait")
 		harness.Contains(t, result.Stdout, "1 of 2 shoots ready, 1 read-only", "Read-only")
+		harness.Contains(t, f.MustTrellis(t, "rollout", "status", "extra", "--watch").Stdout, "wave rest: Waiting", "Ready: 1 of 2 shoots")
 		extra.uninstall()
 	})
 	harness.Step(t, "by an AccessRequest, or with the user's contexts, the import is the same", func(t *testing.T) {

@@ -27,6 +27,9 @@ func (r *Report) Print(out io.Writer) {
 	if r.Shoots.Pinned > 0 {
 		display.Say(out, "It passes %s by; `trellis status -A` lists them.", display.Count(int(r.Shoots.Pinned), "pinned shoot"))
 	}
+	if r.Shoots.ReadOnly > 0 {
+		display.Say(out, "It passes %s by; `trellis status -A` lists them.", display.Count(int(r.Shoots.ReadOnly), "read-only shoot"))
+	}
 	if len(r.Waves) > 0 {
 		rows := [][]string{{"WAVE", "STATE", "SHOOTS", "HEALTHY", "MOVING", "FAILED", "AWAY", "WAITING"}}
 		for i, wave := range r.Waves {

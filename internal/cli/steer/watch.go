@@ -67,6 +67,10 @@ func (s *Subject) hasEnded(report *Report) (bool, error) {
 	if current && report.State == state.Held {
 		return true, nil
 	}
+	// It also keeps one open for a wave of read-only shoots.
+	if current && report.State == state.Ready && report.Shoots.ReadOnly > 0 {
+		return true, nil
+	}
 	// A complete run may have left tolerated failures behind.
 	if current && run.Phase == install.PhaseComplete && (report.State != state.Failed || report.Reason == install.ReasonShootsFailed) {
 		return true, nil
