@@ -11,6 +11,7 @@ import (
 	"fmt"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"k8s.io/apimachinery/pkg/api/equality"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -67,6 +68,7 @@ type Result struct {
 type Manager struct {
 	platform client.Client
 	options  Options
+	caller   atomic.Pointer[string]
 
 	mu       sync.Mutex
 	sessions map[types.NamespacedName]*session
@@ -113,10 +115,16 @@ func (m *Manager) Reconcile(ctx context.Context, shoot types.NamespacedName, rig
 	case apierrors.IsNotFound(err):
 		request.ObjectMeta = metav1.ObjectMeta{Namespace: key.Namespace, Name: key.Name, Labels: map[string]string{fleet.LabelController: m.options.Controller}}
 		request.Spec = *spec.DeepCopy()
+		if err = m.sign(ctx, request); err != nil {
+			break
+		}
 		// A cached client may not have seen the last pass's request yet.
 		err = client.IgnoreAlreadyExists(m.platform.Create(ctx, request))
 	case err == nil && request.DeletionTimestamp.IsZero() && !equality.Semantic.DeepEqual(request.Spec, spec):
 		request.Spec = *spec.DeepCopy()
+		if err = m.sign(ctx, request); err != nil {
+			break
+		}
 		if err = m.platform.Update(ctx, request); apierrors.IsConflict(err) {
 			// The request has changed since it was read, and the caller's watch or requeue brings it back.
 			return pending(request), nil

@@ -12,6 +12,7 @@ import (
 
 	"github.com/trellis-hub/trellis/api/common"
 	"github.com/trellis-hub/trellis/controllers/accessrequest"
+	auditcontroller "github.com/trellis-hub/trellis/controllers/audit"
 	"github.com/trellis-hub/trellis/controllers/backup"
 	"github.com/trellis-hub/trellis/controllers/binding"
 	"github.com/trellis-hub/trellis/controllers/demand"
@@ -22,6 +23,7 @@ import (
 	"github.com/trellis-hub/trellis/controllers/rollout"
 	"github.com/trellis-hub/trellis/controllers/shoot"
 	"github.com/trellis-hub/trellis/controllers/shootclass"
+	"github.com/trellis-hub/trellis/internal/audit"
 	"github.com/trellis-hub/trellis/internal/chartstore"
 	"github.com/trellis-hub/trellis/internal/delivery"
 	"github.com/trellis-hub/trellis/internal/inputs"
@@ -78,7 +80,7 @@ func (m *managers) addControllers(ctx context.Context, config Config) error {
 	}
 	charts := chartstore.New(platform.GetClient(), common.HubNamespace)
 	resolver := inputs.NewResolver(references)
-	workers := config.Workers
+	workers, stream := config.Workers, audit.NewStream(config.AuditLog)
 	tenants := &onboarding{config: config, kinds: platform.GetScheme(), references: references, platform: tenancy.Platform{
 		Client: client.WithFieldOwner(platform.GetClient(), "trellis-onboarding"), Live: platform.GetAPIReader(), Cache: platform.GetCache(),
 	}}
@@ -107,13 +109,14 @@ func (m *managers) addControllers(ctx context.Context, config Config) error {
 			Registry: m.registry, Referenced: references, Spokes: spokes, ClusterAPI: clusterAPI, ClusterProfiles: profiles,
 			AllowedExecCommands: config.AllowedExecCommands, Workers: workers["registry"],
 		}),
-		accessrequest.Setup(m.shoot, accessrequest.Options{Registry: m.registry, Referenced: references, Workers: workers["access"]}),
+		accessrequest.Setup(m.shoot, accessrequest.Options{Registry: m.registry, Referenced: references, Audit: stream, Workers: workers["access"]}),
 		installation.Setup(m.shoot, installation.Options{Registry: m.registry, Inputs: resolver, Charts: charts, Courier: courier, Workers: workers["installer"]}),
 		extension.Setup(m.shoot, extension.Options{Registry: m.registry, Courier: courier, Workers: workers["extension"]}),
 		backup.Setup(m.shoot, backup.Options{Registry: m.registry, Courier: courier, BucketWorkers: workers["backupbucket"], EntryWorkers: workers["backupentry"]}),
 		plan.Setup(m.shoot, plan.Options{Registry: m.registry, Inputs: resolver, Charts: charts, Referenced: references, Workers: workers["plan"]}),
 		binding.Setup(m.shoot, binding.Options{Registry: m.registry, HasClusterAPI: config.enabled(featureClusterAPI), Workers: workers["binding"]}),
 
+		auditcontroller.Setup(m.fleet, auditcontroller.Options{Stream: stream, HasCrossplane: config.enabled(featureCrossplane)}),
 		shootclass.Setup(m.fleet, shootclass.Options{HasGateway: config.hasGateway(), HasClusterAPI: config.enabled(featureClusterAPI)}),
 		deployment.Setup(m.fleet, deployment.Options{Charts: charts, Referenced: references, Workers: workers["deployment"]}),
 		demand.Setup(m.fleet, demand.Options{Workers: workers["demand"]}),

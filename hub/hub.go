@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"log/slog"
 
 	"github.com/go-logr/logr"
@@ -62,6 +63,9 @@ type Config struct {
 
 	// Logger gets the hub's log. The zero value discards it.
 	Logger logr.Logger
+	// AuditLog gets the audit stream: a line of JSON in each Write. Nil discards it.
+	// While a Write fails, the hub grants no access.
+	AuditLog io.Writer
 	// OnReady is called once the CRDs are served and the platform's cache has synced.
 	OnReady func()
 }

@@ -67,6 +67,12 @@ log:
   # json or console.
   format: json
 
+audit:
+  # Where the audit stream goes: - for standard output, a file on one of extraVolumes, or "0" for nowhere.
+  log: "-"
+  # The admission policy that refuses a false requester. Without it, no record is verified.
+  policy: true
+
 # The memory limit is also Go's GOMEMLIMIT.
 resources:
   requests: {cpu: 250m, memory: 256Mi}

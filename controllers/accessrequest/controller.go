@@ -9,7 +9,6 @@ import (
 	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -19,6 +18,7 @@ import (
 	fleet "github.com/trellis-hub/trellis/api/fleet/v1alpha1"
 	install "github.com/trellis-hub/trellis/api/install/v1alpha1"
 	"github.com/trellis-hub/trellis/internal/accounts"
+	"github.com/trellis-hub/trellis/internal/audit"
 	"github.com/trellis-hub/trellis/internal/index"
 	"github.com/trellis-hub/trellis/internal/pershoot"
 	"github.com/trellis-hub/trellis/internal/reconciler"
@@ -38,6 +38,7 @@ const reasonShootDeleted = "ShootDeleted"
 type Options struct {
 	Registry   *registry.Registry
 	Referenced *referenced.Reader
+	Audit      *audit.Stream
 	Workers    int
 }
 
@@ -107,7 +108,7 @@ func (h *handler) Finalize(ctx context.Context, request *fleet.AccessRequest) re
 	}
 	if needed, err := h.neededForTeardown(ctx, request, target); err != nil {
 		return reconciler.Failed("PlatformError", err)
-	} else if needed {
+	} else if needed && !isReadOnly(target) {
 		return h.grant(ctx, request, target).Holding().Within(teardownRetry)
 	}
 	return h.end(ctx, request, target, reconciler.Proceed())
@@ -139,11 +140,14 @@ func (h *handler) recordLifetime(ctx context.Context, request *fleet.AccessReque
 	return reconciler.AnnotateAll(ctx, h.client, request, map[string]string{
 		fleet.AnnotationCreatedAt: reconciler.Stamp(created),
 		fleet.AnnotationAccountID: cmp.Or(request.Annotations[fleet.AnnotationAccountID], string(request.UID)),
+		common.AnnotationAudit:    audit.Mark(request),
 	})
 }
 
 func (h *handler) grant(ctx context.Context, request *fleet.AccessRequest, target pershoot.Target) reconciler.Outcome {
 	switch {
+	case isReadOnly(target):
+		return reconciler.Stalled("ShootReadOnly", "Shoot %s is read-only, so the hub makes no account there; register it again without --read-only", target.Key)
 	case reconciler.IsPaused(request) && reconciler.Current(request, common.ConditionReady) != nil:
 		return reconciler.Silent()
 	case reconciler.IsPaused(request):
@@ -152,6 +156,11 @@ func (h *handler) grant(ctx context.Context, request *fleet.AccessRequest, targe
 		return target.Unavailable()
 	}
 
+	if !awaitsFirstToken(request) {
+		if err := h.recordRights(ctx, request, target, request.Status.TokenExpiresAt); err != nil {
+			return reconciler.Failed(reasonAuditFailed, err)
+		}
+	}
 	grant := accounts.NewGrant(request, target.Connection.Labels())
 	if request.Spec.OIDC == nil {
 		request.Status.Username = grant.Username()
@@ -176,42 +185,13 @@ func (h *handler) grant(ctx context.Context, request *fleet.AccessRequest, targe
 	if request.Spec.Credential == fleet.CredentialImpersonation {
 		return granted
 	}
-	renewAt, err := h.ensureToken(ctx, request, target.Connection, account)
+	renewAt, err := h.ensureToken(ctx, request, target, account)
 	if err != nil {
 		return reconciler.Failed("TokenFailed", err)
 	}
+	// The token may be one that an earlier pass has stored, but not noted in status.
+	if err := h.recordRights(ctx, request, target, request.Status.TokenExpiresAt); err != nil {
+		return reconciler.Failed(reasonAuditFailed, err)
+	}
 	return granted.Within(time.Until(renewAt))
-}
-
-// end revokes a request's access, and returns ended once that is certain.
-func (h *handler) end(ctx context.Context, request *fleet.AccessRequest, target pershoot.Target, ended reconciler.Outcome) reconciler.Outcome {
-	if err := h.deleteToken(ctx, request); err != nil {
-		return reconciler.Failed("PlatformError", err)
-	}
-	switch revoked := hasNoAccount(request); {
-	case revoked && target.Connection != nil:
-		// The request may have ended while its Shoot was abandoned or not registered.
-		if err := accounts.NewGrant(request, target.Connection.Labels()).Sweep(ctx, target.Connection); err != nil && !target.GivenUp() {
-			return reconciler.Failed("RevocationFailed", err)
-		}
-	// Nothing is granted on a cluster before its identity is accepted.
-	case revoked || target.Shoot == nil || target.Shoot.AcceptedClusterID() == "":
-	case target.Connection != nil:
-		if err := accounts.NewGrant(request, target.Connection.Labels()).Revoke(ctx, target.Connection); err != nil && !target.GivenUp() {
-			return reconciler.Failed("RevocationFailed", err)
-		}
-	case !target.GivenUp():
-		outcome := target.BlocksDeletion()
-		outcome.Reason, outcome.Message = "RevocationPending", "the account still exists: "+outcome.Message
-		return outcome
-	}
-	request.Status.Username = ""
-	return ended
-}
-
-// hasNoAccount relies on this: nothing is granted before the annotation is there, and an end is reported only after revocation.
-func hasNoAccount(request *fleet.AccessRequest) bool {
-	ready := meta.FindStatusCondition(request.Status.Conditions, common.ConditionReady)
-	ended := ready != nil && (ready.Reason == fleet.ReasonExpired || ready.Reason == reasonShootDeleted)
-	return request.Status.Username == "" && (ended || request.Annotations[fleet.AnnotationCreatedAt] == "")
 }

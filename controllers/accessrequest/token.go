@@ -19,9 +19,9 @@ import (
 	install "github.com/trellis-hub/trellis/api/install/v1alpha1"
 	"github.com/trellis-hub/trellis/internal/kubeconfig"
 	"github.com/trellis-hub/trellis/internal/names"
+	"github.com/trellis-hub/trellis/internal/pershoot"
 	"github.com/trellis-hub/trellis/internal/reconciler"
 	"github.com/trellis-hub/trellis/internal/referenced"
-	"github.com/trellis-hub/trellis/internal/registry"
 )
 
 const (
@@ -77,8 +77,8 @@ func requestOfSecret(_ context.Context, secret client.Object) []types.Namespaced
 }
 
 // ensureToken keeps a working kubeconfig in the request's Secret, and returns when to renew it.
-func (h *handler) ensureToken(ctx context.Context, request *fleet.AccessRequest, shoot *registry.Connection, account *corev1.ServiceAccount) (time.Time, error) {
-	key := secretKey(request)
+func (h *handler) ensureToken(ctx context.Context, request *fleet.AccessRequest, target pershoot.Target, account *corev1.ServiceAccount) (time.Time, error) {
+	key, shoot := secretKey(request), target.Connection
 	tokenless, err := kubeconfig.WithToken(shoot.Shoot.Name, shoot.Endpoint.ForOthers(), "")
 	if err != nil {
 		return time.Time{}, err
@@ -93,6 +93,10 @@ func (h *handler) ensureToken(ctx context.Context, request *fleet.AccessRequest,
 	secret, err := h.Referenced.Get(ctx, install.KindSecret, key)
 	if err != nil && !errors.Is(err, referenced.ErrMissing) {
 		return time.Time{}, err
+	}
+	var replaced string
+	if err == nil {
+		replaced = names.Digest(string(secret.Data[fleet.KubeconfigKey]))
 	}
 	if err == nil && secret.Annotations[annotationSeal] == seal(secret.Data[fleet.KubeconfigKey]) {
 		expires, _ := time.Parse(time.RFC3339, secret.Annotations[annotationExpiresAt])
@@ -120,6 +124,9 @@ func (h *handler) ensureToken(ctx context.Context, request *fleet.AccessRequest,
 	}
 	expires := tokenExpiry(issued, token)
 	renewAt := renewalTime(issued, expires, request.Status.ExpiresAt)
+	if err := h.recordToken(ctx, request, target, &metav1.Time{Time: expires}, replaced); err != nil {
+		return time.Time{}, err
+	}
 	err = h.store(ctx, request, content, map[string]string{
 		annotationSeal: seal(content), annotationExpiresAt: reconciler.Stamp(expires), fleet.AnnotationRenewAt: reconciler.Stamp(renewAt),
 	})
@@ -153,6 +160,6 @@ func (h *handler) deleteToken(ctx context.Context, request *fleet.AccessRequest)
 	if client.IgnoreNotFound(err) != nil && !errors.Is(err, referenced.ErrMissing) {
 		return err
 	}
-	request.Status.SecretRef, request.Status.TokenExpiresAt = nil, nil
+	request.Status.SecretRef = nil
 	return nil
 }

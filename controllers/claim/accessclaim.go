@@ -13,6 +13,7 @@ import (
 	"github.com/trellis-hub/trellis/api/common"
 	fleet "github.com/trellis-hub/trellis/api/fleet/v1alpha1"
 	install "github.com/trellis-hub/trellis/api/install/v1alpha1"
+	"github.com/trellis-hub/trellis/internal/audit"
 	"github.com/trellis-hub/trellis/internal/index"
 	"github.com/trellis-hub/trellis/internal/kubeconfig"
 	"github.com/trellis-hub/trellis/internal/reconciler"
@@ -61,7 +62,9 @@ func (h *accessClaims) serve(ctx context.Context, claim *fleet.AccessClaim) reco
 	name := claim.Spec.ShootClaimRef.Name
 	binding, err := tenancy.Binding(ctx, h.Platform.Client, types.NamespacedName{Namespace: claim.Namespace, Name: name})
 	if err == nil {
-		err = recordCreation(ctx, h.Client, claim)
+		err = reconciler.AnnotateAll(ctx, h.Client, claim, map[string]string{
+			fleet.AnnotationCreatedAt: reconciler.Stamp(reconciler.CreatedAt(claim)), common.AnnotationAudit: audit.Mark(claim),
+		})
 	}
 	denied, final := earlierDenial(claim)
 	switch {

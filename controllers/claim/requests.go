@@ -2,6 +2,7 @@ package claim
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
@@ -12,7 +13,9 @@ import (
 	"k8s.io/client-go/tools/cache"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/trellis-hub/trellis/api/common"
 	fleet "github.com/trellis-hub/trellis/api/fleet/v1alpha1"
+	"github.com/trellis-hub/trellis/internal/audit"
 	"github.com/trellis-hub/trellis/internal/index"
 	"github.com/trellis-hub/trellis/internal/names"
 	"github.com/trellis-hub/trellis/internal/reconciler"
@@ -70,8 +73,8 @@ func (o Options) deleteRequests(ctx context.Context, requests []fleet.AccessRequ
 }
 
 // ensureRequest leaves a claim with the wanted request and no other.
-func (o Options) ensureRequest(ctx context.Context, claim *fleet.AccessClaim, wanted *fleet.AccessRequest) (*fleet.AccessRequest, error) {
-	others, err := o.cachedRequests(ctx, client.ObjectKeyFromObject(claim))
+func (h *accessClaims) ensureRequest(ctx context.Context, claim *fleet.AccessClaim, wanted *fleet.AccessRequest) (*fleet.AccessRequest, error) {
+	others, err := h.cachedRequests(ctx, client.ObjectKeyFromObject(claim))
 	if err != nil {
 		return nil, err
 	}
@@ -82,14 +85,35 @@ func (o Options) ensureRequest(ctx context.Context, claim *fleet.AccessClaim, wa
 		request = others[i].DeepCopy()
 		others = slices.Delete(others, i, i+1)
 	}
-	switch err := o.deleteRequests(ctx, others); {
+	switch err := h.deleteRequests(ctx, others); {
 	case err != nil:
 		return nil, err
 	case i < 0:
-		return wanted, client.IgnoreAlreadyExists(o.Platform.Client.Create(ctx, wanted))
+		if err := h.nameTenant(ctx, claim, wanted); err != nil {
+			return nil, err
+		}
+		return wanted, client.IgnoreAlreadyExists(h.Platform.Client.Create(ctx, wanted))
 	case request.DeletionTimestamp.IsZero() && !equality.Semantic.DeepEqual(request.Spec, wanted.Spec):
 		request.Spec = wanted.Spec
-		return request, o.Platform.Client.Update(ctx, request)
+		if err := h.nameTenant(ctx, claim, request); err != nil {
+			return nil, err
+		}
+		return request, h.Platform.Client.Update(ctx, request)
 	}
 	return request, nil
+}
+
+// nameTenant passes on who wrote a claim, as the onboarding cluster knows them, in place of any other requester.
+func (h *accessClaims) nameTenant(ctx context.Context, claim *fleet.AccessClaim, request *fleet.AccessRequest) error {
+	// A tenant does not speak for another.
+	own := claim.DeepCopy()
+	delete(own.Annotations, fleet.AnnotationClaimRequester)
+	tenant, err := audit.RequesterOf(ctx, h.Live, own)
+	if err != nil {
+		return err
+	}
+	encoded, err := json.Marshal(tenant)
+	metav1.SetMetaDataAnnotation(&request.ObjectMeta, fleet.AnnotationClaimRequester, string(encoded))
+	delete(request.Annotations, common.AnnotationRequester)
+	return err
 }

@@ -28,6 +28,7 @@ type accessCommand struct {
 	timeout     timeout
 	dryRun      dryRun
 	output      display.Format
+	list        accessList
 }
 
 func newAccess(a *app) *cobra.Command {
@@ -35,11 +36,13 @@ func newAccess(a *app) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:     "access SHOOT --cluster-role ROLE --ttl DURATION",
 		GroupID: groupFleet,
-		Short:   "Print a kubeconfig with limited, expiring rights on a shoot",
+		Short:   "Print a kubeconfig with limited, expiring rights on a shoot, or list who has access",
 		Long: `Print a kubeconfig for a new account in a shoot, with the given roles and no others.
 
 The account is removed when the ttl ends or its AccessRequest is deleted, and every
-copy of the kubeconfig then stops working. Standard output has the kubeconfig alone.`,
+copy of the kubeconfig then stops working. Standard output has the kubeconfig alone.
+
+With --list, show who has access now.`,
 		Example: `  # Read-only for a working day
   trellis access eu-1 --cluster-role view --ttl 8h > eu-1.kubeconfig
 
@@ -47,9 +50,15 @@ copy of the kubeconfig then stops working. Standard output has the kubeconfig al
   trellis access eu-1 --cluster-role edit --in-namespace shop --ttl 30m > shop.kubeconfig
 
   # Print the AccessRequest instead of creating it
-  trellis access eu-1 --cluster-role view --ttl 8h --dry-run -o yaml`,
-		Args: arguments("SHOOT"),
+  trellis access eu-1 --cluster-role view --ttl 8h --dry-run -o yaml
+
+  # Who can get into production?
+  trellis access --list -A -l env=prod`,
+		Args: c.list.check,
 		RunE: func(cmd *cobra.Command, args []string) error {
+			if c.list.on {
+				return c.runList(cmd, args)
+			}
 			if err := c.check(); err != nil {
 				return usageError(cmd, err)
 			}
@@ -62,7 +71,8 @@ copy of the kubeconfig then stops working. Standard output has the kubeconfig al
 	flags.DurationVar(&c.ttl, "ttl", 0, "how long the access lasts, such as 30m or 8h")
 	c.timeout.add(flags, time.Minute)
 	c.dryRun.add(flags)
-	addOutput(flags, &c.output, "the kubeconfig, or under --dry-run the AccessRequest,")
+	c.list.add(flags)
+	addOutput(flags, &c.output, "the kubeconfig or the list, or under --dry-run the AccessRequest,")
 	return cmd
 }
 

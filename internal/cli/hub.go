@@ -13,6 +13,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/trellis-hub/trellis/hub"
+	"github.com/trellis-hub/trellis/internal/audit"
 	"github.com/trellis-hub/trellis/internal/kubeconfigfile"
 )
 
@@ -22,7 +23,7 @@ type hubCommand struct {
 	platformKubeconfig, onboardingKubeconfig string
 	leaderElect                              bool
 	log                                      logFlags
-	pprofAddr                                string
+	pprofAddr, auditLog                      string
 }
 
 func newHub(a *app) *cobra.Command {
@@ -34,7 +35,8 @@ func newHub(a *app) *cobra.Command {
 		Long: `Run the hub, which connects to the shoots, grants access and installs charts.
 
 All its state is in the platform cluster, so it can be stopped at any time. SIGINT or
-SIGTERM stops it in order, and a second signal at once. It logs to standard error.`,
+SIGTERM stops it in order, and a second signal at once. It logs to standard error,
+and writes the audit stream to standard output.`,
 		Example: `  # One cluster is both platform and onboarding
   trellis hub --platform-kubeconfig platform.kubeconfig
 
@@ -62,6 +64,7 @@ SIGTERM stops it in order, and a second signal at once. It logs to standard erro
 	flags.BoolVar(&c.leaderElect, "leader-elect", true, "work only while holding the Lease; turn off only where no second hub can run")
 	flags.StringVar(&c.config.Identity, "identity", "", "this hub's `name` in the Lease; a restart under the same one need not wait for the Lease to expire (default: unique)")
 	c.log.add(flags)
+	flags.StringVar(&c.auditLog, "audit-log", "-", "`file` that gets the audit stream, whatever the log level; - for standard output, 0 for none")
 	return cmd
 }
 
@@ -73,6 +76,18 @@ func (c *hubCommand) run(ctx context.Context) error {
 	c.config.Logger, c.config.DisableLeaderElection = logger, !c.leaderElect
 	if err := c.loadKubeconfigs(); err != nil {
 		return err
+	}
+	switch c.auditLog {
+	case "0":
+	case "-":
+		c.config.AuditLog = c.Out
+	default:
+		file, err := audit.OpenFile(c.auditLog)
+		if err != nil {
+			return fmt.Errorf("--audit-log: %w", err)
+		}
+		defer func() { _ = file.Close() }()
+		c.config.AuditLog = file
 	}
 	if c.pprofAddr != "" && c.pprofAddr != "0" {
 		server, err := servePprof(ctx, c.pprofAddr)

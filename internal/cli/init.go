@@ -34,9 +34,10 @@ func newInit(a *app) *cobra.Command {
 		Short:   "Prepare a separate onboarding cluster for the hub",
 		Long: `Prepare a separate onboarding cluster for the hub.
 
-Your kubeconfig is used once, on this machine, to create the hub's account and the
-tenants' role in that cluster. The account's kubeconfig goes into a Secret on the
-platform cluster, which the hub's chart mounts. No hub has to run yet.
+Your kubeconfig is used once, on this machine, to create the hub's account, the tenants'
+role and the admission policy for requesters in that cluster. The account's kubeconfig
+goes into a Secret on the platform cluster, which the hub's chart mounts. No hub has to
+run yet.
 
 Run it again after an upgrade, or with other parts: the token stays, and the rights
 follow. One cluster that plays both roles needs no init.`,

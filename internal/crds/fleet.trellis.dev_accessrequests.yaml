@@ -288,6 +288,37 @@ spec:
               observedGeneration: 0
             description: AccessRequestStatus says what was granted.
             properties:
+              audit:
+                description: audit is what the audit stream has been told.
+                properties:
+                  digest:
+                    description: digest covers the rights, the requester and the Shoot's
+                      labels, as last recorded.
+                    maxLength: 32
+                    type: string
+                  records:
+                    description: records counts the request's records.
+                    format: int64
+                    type: integer
+                  requester:
+                    description: requester is who asked for the present rights.
+                    properties:
+                      name:
+                        description: name of the user, as the API server knows them.
+                          It is absent if none was given.
+                        maxLength: 1024
+                        type: string
+                      verified:
+                        description: verified means that the API server has checked
+                          the name against the caller.
+                        type: boolean
+                    type: object
+                  since:
+                    description: since is when the access began. It is absent while
+                      there is none.
+                    format: date-time
+                    type: string
+                type: object
               conditions:
                 description: |-
                   conditions include Ready, Reconciling and Stalled. One that is not as it

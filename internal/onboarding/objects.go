@@ -13,6 +13,8 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/yaml"
+
+	"github.com/trellis-hub/trellis/internal/audit"
 )
 
 const (
@@ -43,7 +45,8 @@ func Objects(enable []string) ([]client.Object, error) {
 	}
 	hubRules, hubErr := rules("onboarding", enable)
 	tenantRules, tenantErr := rules("tenant", enable)
-	if err := errors.Join(hubErr, tenantErr); err != nil {
+	policy, policyErr := Policy()
+	if err := errors.Join(hubErr, tenantErr, policyErr); err != nil {
 		return nil, err
 	}
 	tenantBase := &rbacv1.ClusterRole{ObjectMeta: metadata("", TenantRole+"-base"), Rules: tenantRules}
@@ -52,7 +55,7 @@ func Objects(enable []string) ([]client.Object, error) {
 	token := &corev1.Secret{ObjectMeta: metadata(Namespace, TokenSecret), Type: corev1.SecretTypeServiceAccountToken}
 	token.Annotations = map[string]string{corev1.ServiceAccountNameKey: accountName}
 
-	return []client.Object{
+	return append([]client.Object{
 		&corev1.Namespace{ObjectMeta: metadata("", Namespace)},
 		&corev1.ServiceAccount{ObjectMeta: metadata(Namespace, accountName), AutomountServiceAccountToken: new(false)},
 		&rbacv1.ClusterRole{ObjectMeta: metadata("", hubRole), Rules: hubRules},
@@ -66,7 +69,16 @@ func Objects(enable []string) ([]client.Object, error) {
 		}},
 		tenantBase,
 		token,
-	}, nil
+	}, policy...), nil
+}
+
+// Policy returns the admission policy for requesters, and its binding, as Write takes them.
+func Policy() ([]client.Object, error) {
+	objects, err := audit.Policy()
+	for _, object := range objects {
+		object.SetLabels(map[string]string{managerLabel: manager})
+	}
+	return objects, err
 }
 
 func metadata(namespace, name string) metav1.ObjectMeta {

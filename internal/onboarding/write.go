@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"reflect"
 
+	admissionv1 "k8s.io/api/admissionregistration/v1"
 	corev1 "k8s.io/api/core/v1"
 	rbacv1 "k8s.io/api/rbac/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -51,6 +52,10 @@ func correct(live, wanted client.Object) error {
 	live.SetLabels(labels.Merge(live.GetLabels(), wanted.GetLabels()))
 	live.SetAnnotations(labels.Merge(live.GetAnnotations(), wanted.GetAnnotations()))
 	switch wanted := wanted.(type) {
+	case *admissionv1.ValidatingAdmissionPolicy:
+		live.(*admissionv1.ValidatingAdmissionPolicy).Spec = wanted.Spec
+	case *admissionv1.ValidatingAdmissionPolicyBinding:
+		live.(*admissionv1.ValidatingAdmissionPolicyBinding).Spec = wanted.Spec
 	case *corev1.ServiceAccount:
 		live.(*corev1.ServiceAccount).AutomountServiceAccountToken = wanted.AutomountServiceAccountToken
 	case *corev1.Secret:

@@ -120,11 +120,17 @@ func runFleet(ctx context.Context, opts Options, set *clusters.Set, director *st
 		return err
 	}
 
+	auditLog, err := prepareAudit(ctx, opts, set)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = auditLog.Close() }()
+
 	group, ctx := errgroup.WithContext(ctx)
 	hubReady := make(chan struct{})
 	config := hub.Config{
 		Platform: set.Platform.Config(), Onboarding: set.Onboarding.Config(), GatewayAddr: gateway, GatewayURL: "https://" + gateway,
-		Enable: opts.EnabledParts(), Identity: hubIdentity, Logger: logger, OnReady: sync.OnceFunc(func() { close(hubReady) }),
+		Enable: opts.EnabledParts(), Identity: hubIdentity, Logger: logger, AuditLog: auditLog, OnReady: sync.OnceFunc(func() { close(hubReady) }),
 	}
 	group.Go(func() error {
 		if err := hub.Run(ctx, config); ctx.Err() == nil {

@@ -20,6 +20,8 @@ const (
 	AnnotationRenewAt = "trellis.dev/renew-at"
 	// AnnotationAccessClaim on an AccessRequest is the namespace/name of the tenant's AccessClaim that it serves.
 	AnnotationAccessClaim = "fleet.trellis.dev/access-claim"
+	// AnnotationClaimRequester on such a request holds the tenant's Requester, as JSON. Only the hub may set it.
+	AnnotationClaimRequester = "fleet.trellis.dev/claim-requester"
 	// LabelController marks the AccessRequests that a controller keeps for itself.
 	LabelController = "trellis.dev/controller"
 )
@@ -145,6 +147,30 @@ type AccessRequestStatus struct {
 	// longer, the hub replaces the token well before then.
 	// +optional
 	TokenExpiresAt *metav1.Time `json:"tokenExpiresAt,omitempty"`
+
+	// audit is what the audit stream has been told.
+	// +optional
+	Audit AccessAudit `json:"audit,omitzero"`
+}
+
+// AccessAudit lets a restarted hub go on with the audit stream where the last one stopped.
+type AccessAudit struct {
+	// records counts the request's records.
+	// +optional
+	Records int64 `json:"records,omitempty"`
+
+	// since is when the access began. It is absent while there is none.
+	// +optional
+	Since *metav1.Time `json:"since,omitempty"`
+
+	// digest covers the rights, the requester and the Shoot's labels, as last recorded.
+	// +kubebuilder:validation:MaxLength=32
+	// +optional
+	Digest string `json:"digest,omitempty"`
+
+	// requester is who asked for the present rights.
+	// +optional
+	Requester common.Requester `json:"requester,omitzero"`
 }
 
 // AccessRequest yields an account in a shoot with exactly the rights asked for.

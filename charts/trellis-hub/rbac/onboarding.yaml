@@ -28,6 +28,15 @@ cluster:
   - update
   - watch
 - apiGroups:
+  - admissionregistration.k8s.io
+  resourceNames:
+  - trellis-requester
+  resources:
+  - validatingadmissionpolicies
+  - validatingadmissionpolicybindings
+  verbs:
+  - get
+- apiGroups:
   - apiextensions.k8s.io
   resourceNames:
   - accessclaims.fleet.trellis.dev

@@ -32,6 +32,7 @@ spec:
             - --metrics-addr=[$(POD_IP)]:{{ int .Values.ports.metrics }}
             - {{ printf "--log-level=%v" .Values.log.level | quote }}
             - {{ printf "--log-format=%s" .Values.log.format | quote }}
+            - {{ printf "--audit-log=%v" .Values.audit.log | quote }}
             {{- if .Values.onboarding.kubeconfigSecret }}
             - --onboarding-kubeconfig=/var/run/trellis/onboarding/kubeconfig
             {{- end }}

@@ -8,10 +8,12 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/trellis-hub/trellis/api/common"
 	fleet "github.com/trellis-hub/trellis/api/fleet/v1alpha1"
+	"github.com/trellis-hub/trellis/clusteraccess"
 	"github.com/trellis-hub/trellis/internal/cli/platform"
 	"github.com/trellis-hub/trellis/internal/cli/state"
 	"github.com/trellis-hub/trellis/internal/mirror"
@@ -47,6 +49,12 @@ func FactsOf[T Kind](asked T) Facts {
 // Grant creates a request, and returns it with its kubeconfig once it is Ready.
 // If that fails it deletes the request, so that no access appears later unnoticed.
 func Grant[T Kind](ctx context.Context, p *platform.Platform, request T) (T, []byte, error) {
+	switch caller, err := clusteraccess.Caller(ctx, p); {
+	case err != nil:
+		return nil, nil, err
+	case caller != "":
+		request.SetAnnotations(labels.Merge(request.GetAnnotations(), labels.Set{common.AnnotationRequester: caller}))
+	}
 	lasting := context.WithoutCancel(ctx)
 	if err := p.Create(lasting, request); err != nil {
 		return nil, nil, err
