@@ -37,18 +37,17 @@ type Task struct {
 	User        string `json:"user"`
 	Deployment  string `json:"deployment"`
 	ContextID   string `json:"context_id"`
-	Timestamp   int64  `json:"timestamp"`
 }
 
 // Active reports whether the task has yet to end.
 func (t Task) Active() bool { return slices.Contains(activeStates, t.State) }
 
-// QueuedFor is zero unless the task is queued.
-func (t Task) QueuedFor(now time.Time) time.Duration {
+// QueuedFor is zero unless the task is queued. A Director tells no time for such a task, so the caller says when it was posted.
+func (t Task) QueuedFor(posted time.Time) time.Duration {
 	if t.State != TaskQueued {
 		return 0
 	}
-	return now.Sub(time.Unix(t.Timestamp, 0))
+	return time.Since(posted)
 }
 
 // post starts a task. Its error is ErrUncertain unless it is sure that none was made.
@@ -150,7 +149,8 @@ func readEvents(lines []byte) (progress Progress) {
 		switch err := json.Unmarshal(line, &event); {
 		case err != nil: // The first and the last line may be cut.
 		case event.Error != nil:
-			progress.Failure = *event.Error
+			// kubectl shows only a message's first line, and the Director puts the cause on later ones.
+			progress.Failure = Failure{event.Error.Code, strings.Join(strings.Fields(event.Error.Message), " ")}
 		case event.Stage != "" && event.Total > 0:
 			progress.Stage = fmt.Sprintf("%s (%d/%d)", event.Stage, event.Index, event.Total)
 		case event.Stage != "":
