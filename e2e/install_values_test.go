@@ -97,6 +97,7 @@ func TestInstallMasksSecrets(t *testing.T) {
 		for where, text := range map[string]string{
 			"the command's output": result.Stdout + result.Stderr,
 			"the hub's log":        a.Hub.Log(),
+			"the audit stream":     a.Hub.AuditStream(),
 			"the platform":         a.Platform.Kubectl(t, "get", "trellis,events", "-A", "-o", "json").Must(t).Stdout,
 		} {
 			if strings.Contains(text, "s3cr3t") || strings.Contains(text, base64.StdEncoding.EncodeToString([]byte(token))) {

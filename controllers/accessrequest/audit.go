@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"strconv"
+	"time"
 
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -56,7 +57,11 @@ func digestOf(request *fleet.AccessRequest, shoot *fleet.Shoot) string {
 
 // awaitsFirstToken means that the rights are of use to nobody yet, so that a request that fails is no grant.
 func awaitsFirstToken(request *fleet.AccessRequest) bool {
-	return request.Spec.OIDC == nil && request.Spec.Credential == fleet.CredentialToken && request.Status.Audit.Since == nil && request.Status.SecretRef == nil
+	return hasToken(request) && request.Status.Audit.Since == nil && request.Status.SecretRef == nil
+}
+
+func hasToken(request *fleet.AccessRequest) bool {
+	return request.Spec.OIDC == nil && request.Spec.Credential == fleet.CredentialToken
 }
 
 // recordRights records a grant or a change, if there is one. The token's end may be nil.
@@ -95,24 +100,34 @@ func (h *handler) recordToken(ctx context.Context, request *fleet.AccessRequest,
 	return h.write(request, noted, record)
 }
 
-// mayHaveAccess is also true if status has never been written, since a hub may have been killed just after granting.
-func mayHaveAccess(request *fleet.AccessRequest, target pershoot.Target) bool {
+// mayHaveUnnotedAccess is for a request whose status knows of no record. It is older than the
+// audit stream, or the hub has granted it and was then killed or overtaken by the deletion.
+func mayHaveUnnotedAccess(request *fleet.AccessRequest, target pershoot.Target, hadSecret bool) bool {
 	status := request.Status
 	unknown := len(status.Conditions) == 0 && !hasNoAccount(request) && target.Shoot != nil && target.Shoot.AcceptedClusterID() != "" && !isReadOnly(target)
-	return status.Audit.Since != nil || status.Audit.Records == 0 && status.SecretRef != nil || unknown
+	return status.Audit.Records == 0 && status.Audit.Since == nil && (hadSecret || unknown || meta.IsStatusConditionTrue(status.Conditions, common.ConditionReady))
+}
+
+// assumeAccess notes access from the start, so that its end is recorded however long the revocation takes.
+func (h *handler) assumeAccess(ctx context.Context, request *fleet.AccessRequest) {
+	// A name that cannot be verified now must not delay the revocation. It is then recorded as not verified.
+	requester, _ := audit.RequesterOf(ctx, h.live, request)
+	request.Status.Audit = fleet.AccessAudit{Since: &metav1.Time{Time: reconciler.CreatedAt(request)}, Requester: requester}
+}
+
+// revokedAt is now, unless the hub comes so late that every token has expired.
+func revokedAt(request *fleet.AccessRequest, now time.Time) time.Time {
+	if ends := request.Status.ExpiresAt; ends != nil && hasToken(request) && now.Sub(ends.Time) > shortestToken {
+		return ends.Add(shortestToken)
+	}
+	return now
 }
 
 // recordEnd comes after the revocation, which a broken stream must not delay.
-func (h *handler) recordEnd(ctx context.Context, request *fleet.AccessRequest, target pershoot.Target, removed bool) (err error) {
+func (h *handler) recordEnd(request *fleet.AccessRequest, target pershoot.Target, removed bool) error {
 	noted := request.Status.Audit
-	if noted.Since == nil {
-		noted.Since = &metav1.Time{Time: reconciler.CreatedAt(request)}
-		if noted.Requester, err = audit.RequesterOf(ctx, h.live, request); err != nil {
-			return err
-		}
-	}
 	record := newRecord(audit.AccessRevoked, request, target, noted, "")
-	if record.Until = new(metav1.Now()); !removed {
+	if record.Until = new(metav1.NewTime(revokedAt(request, time.Now()))); !removed {
 		// What is left in the shoot works for as long as its token does, or for ever.
 		record = newRecord(audit.AccessAbandoned, request, target, noted, "")
 		record.Until = request.Status.TokenExpiresAt

@@ -147,7 +147,7 @@ func (h *handler) recordLifetime(ctx context.Context, request *fleet.AccessReque
 func (h *handler) grant(ctx context.Context, request *fleet.AccessRequest, target pershoot.Target) reconciler.Outcome {
 	switch {
 	case isReadOnly(target):
-		return reconciler.Stalled("ShootReadOnly", "Shoot %s is read-only, so the hub makes no account there; register it again without --read-only", target.Key)
+		return reconciler.Stalled("ShootReadOnly", "Shoot %s has spec.mode ReadOnly, so the hub makes no account there; register it again without --read-only", target.Key)
 	case reconciler.IsPaused(request) && reconciler.Current(request, common.ConditionReady) != nil:
 		return reconciler.Silent()
 	case reconciler.IsPaused(request):
@@ -186,7 +186,9 @@ func (h *handler) grant(ctx context.Context, request *fleet.AccessRequest, targe
 		return granted
 	}
 	renewAt, err := h.ensureToken(ctx, request, target, account)
-	if err != nil {
+	if errors.Is(err, audit.ErrUnwritten) {
+		return reconciler.Failed(reasonAuditFailed, err)
+	} else if err != nil {
 		return reconciler.Failed("TokenFailed", err)
 	}
 	// The token may be one that an earlier pass has stored, but not noted in status.

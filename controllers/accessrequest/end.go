@@ -16,16 +16,20 @@ const reasonRevocationPending = "RevocationPending"
 
 // end revokes a request's access, and returns ended once that is certain.
 func (h *handler) end(ctx context.Context, request *fleet.AccessRequest, target pershoot.Target, ended reconciler.Outcome) reconciler.Outcome {
-	hadAccess := mayHaveAccess(request, target)
-	if err := h.deleteToken(ctx, request); err != nil {
+	hadSecret, err := h.deleteToken(ctx, request)
+	if mayHaveUnnotedAccess(request, target, hadSecret) {
+		h.assumeAccess(ctx, request)
+	}
+	if err != nil {
 		return reconciler.Failed("PlatformError", err)
 	}
+	hadAccess := request.Status.Audit.Since != nil
 	removed, outcome := revoke(ctx, request, target, hadAccess)
 	if !outcome.IsDone() {
 		return outcome
 	}
 	if hadAccess {
-		if err := h.recordEnd(ctx, request, target, removed); err != nil {
+		if err := h.recordEnd(request, target, removed); err != nil {
 			return reconciler.Failed(reasonAuditFailed, err)
 		}
 	}

@@ -148,18 +148,19 @@ func (h *handler) store(ctx context.Context, request *fleet.AccessRequest, conte
 	return nil
 }
 
-func (h *handler) deleteToken(ctx context.Context, request *fleet.AccessRequest) error {
+// deleteToken also reports whether there has been a Secret.
+func (h *handler) deleteToken(ctx context.Context, request *fleet.AccessRequest) (had bool, err error) {
 	if request.Spec.Credential == fleet.CredentialImpersonation {
-		return nil
+		return false, nil
 	}
 	key := secretKey(request)
-	_, err := h.Referenced.Get(ctx, install.KindSecret, key)
-	if err == nil {
+	_, err = h.Referenced.Get(ctx, install.KindSecret, key)
+	if had = err == nil || request.Status.SecretRef != nil; err == nil {
 		err = h.client.Delete(ctx, &corev1.Secret{ObjectMeta: metav1.ObjectMeta{Namespace: key.Namespace, Name: key.Name}})
 	}
 	if client.IgnoreNotFound(err) != nil && !errors.Is(err, referenced.ErrMissing) {
-		return err
+		return had, err
 	}
 	request.Status.SecretRef = nil
-	return nil
+	return had, nil
 }

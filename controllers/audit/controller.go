@@ -4,16 +4,13 @@ package audit
 import (
 	"context"
 	"errors"
-	"maps"
 	"strings"
 	"time"
 
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	mcmanager "sigs.k8s.io/multicluster-runtime/pkg/manager"
 
-	"github.com/trellis-hub/trellis/api/common"
 	fleet "github.com/trellis-hub/trellis/api/fleet/v1alpha1"
 	install "github.com/trellis-hub/trellis/api/install/v1alpha1"
 	services "github.com/trellis-hub/trellis/api/services/v1alpha1"
@@ -59,9 +56,9 @@ func Setup(manager mcmanager.Manager, options Options) (err error) {
 	return err
 }
 
-// pass writes records first and the mark after them, so that a kill in between repeats and never loses.
+// pass stores the ledger after each step's records. A kill in between then repeats that step alone, under the same IDs.
 func (r *recorder) pass(ctx context.Context, key types.NamespacedName) (time.Duration, error) {
-	for {
+	for stored := false; ; {
 		sighting, ledger, found := r.trails.next(key)
 		if !found {
 			return 0, nil
@@ -70,8 +67,21 @@ func (r *recorder) pass(ctx context.Context, key types.NamespacedName) (time.Dur
 		if err := r.write(ctx, sighting, advance.Records); err != nil {
 			return 0, err
 		}
-		if last := r.trails.done(key, advance.Ledger); last && !sighting.Gone {
-			return advance.Wait, client.IgnoreNotFound(r.mark(ctx, sighting.Object, advance.Ledger))
+		if len(advance.Records) > 0 && !sighting.Gone {
+			if err := r.store(ctx, sighting.Object, advance.Ledger); err != nil {
+				return 0, err
+			}
+			stored = true
+		}
+		switch last := r.trails.done(key, advance.Ledger); {
+		case !last:
+		case sighting.Gone:
+			return 0, nil
+		case stored:
+			// That write brings another pass.
+			return advance.Wait, nil
+		default:
+			return advance.Wait, client.IgnoreNotFound(r.tidy(ctx, sighting.Object, advance.Ledger))
 		}
 	}
 }
@@ -102,19 +112,4 @@ func (r *recorder) shootOf(ctx context.Context, object client.Object) (*audit.Sh
 		return audit.ShootOf(key, shoot), client.IgnoreNotFound(err)
 	}
 	return nil, nil
-}
-
-// mark stores the ledger. It conflicts if the object has changed since, so no signature goes unread.
-func (r *recorder) mark(ctx context.Context, object client.Object, ledger audit.Ledger) error {
-	marked := reconciler.Clone(object)
-	metadata := metav1.ObjectMeta{Annotations: marked.GetAnnotations()}
-	metav1.SetMetaDataAnnotation(&metadata, common.AnnotationAudit, ledger.Mark())
-	for _, key := range audit.SpentSignatures(object) {
-		delete(metadata.Annotations, key)
-	}
-	if maps.Equal(metadata.Annotations, object.GetAnnotations()) {
-		return nil
-	}
-	marked.SetAnnotations(metadata.Annotations)
-	return r.Client.Patch(ctx, marked, client.MergeFromWithOptions(object, client.MergeFromWithOptimisticLock{}))
 }

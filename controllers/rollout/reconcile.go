@@ -175,15 +175,12 @@ func (p *pass) carryOut(ctx context.Context, decision *rollout.Decision) reconci
 		record, edits, next = &decision.Record, slices.Concat(decision.Moves, decision.Marks), []time.Time{decision.Next}
 	}
 	removals := rollout.JudgeRemovals(p.registration, record, p.held(ctx), time.Now())
-	for _, installation := range removals.Approve {
-		approved := installation.DeepCopy()
-		metav1.SetMetaDataAnnotation(&approved.ObjectMeta, install.AnnotationApproveRemoval, approved.Spec.Removal.Token)
-		edits = append(edits, approved)
-	}
-
-	err := p.writeRecord(ctx, record)
+	approved, err := p.approve(ctx, removals.Approve)
 	if err == nil {
-		err = p.writes.updateAll(ctx, p.client, p.registration.Name, edits)
+		err = p.writeRecord(ctx, record)
+	}
+	if err == nil {
+		err = p.writes.updateAll(ctx, p.client, p.registration.Name, append(edits, approved...))
 	}
 	if err != nil {
 		return reconciler.Failed("PlatformError", err)

@@ -1,10 +1,12 @@
 package harness
 
 import (
+	"bytes"
 	"context"
 	"fmt"
 	"io"
 	"net/http"
+	"os"
 	"slices"
 	"strconv"
 	"strings"
@@ -54,6 +56,7 @@ func (f *Fleet) newHub(t testing.TB, identity string, flags []string) *Hub {
 		refusedReads: map[*Cluster]int{},
 		pod:          f.newPod(f.Platform, common.HubNamespace, hubRelease, PodOptions{Name: identity, InCluster: f.options.HubInCluster}),
 	}
+	h.pod.stdoutApart = true
 	if f.options.Gateway {
 		h.gatewayPort = FreePort(t)
 		h.GatewayAddr = loopbackAddress(h.gatewayPort)
@@ -114,6 +117,12 @@ func (h *Hub) Process() *process.Process { return h.pod.Process() }
 
 // Log returns what all of this hub's runs have logged.
 func (h *Hub) Log() string { return h.pod.Log() }
+
+// AuditStream returns the whole lines that all of this hub's runs have written to standard output.
+func (h *Hub) AuditStream() string {
+	data, _ := os.ReadFile(h.pod.stdoutPath()) // There is none before the first start.
+	return string(data[:bytes.LastIndexByte(data, '\n')+1])
+}
 
 // Metrics returns the hub's metrics as text.
 func (h *Hub) Metrics(t testing.TB) string {

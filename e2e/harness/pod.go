@@ -54,6 +54,8 @@ type Pod struct {
 	dir        string
 	template   corev1.PodTemplateSpec
 	process    *process.Process
+	// stdoutApart keeps standard output out of the log.
+	stdoutApart bool
 }
 
 // NewPod describes a Pod of a Deployment, without starting it. It ends with the test.
@@ -138,6 +140,13 @@ func (p *Pod) run(t testing.TB) {
 	// A home of its own keeps the developer's kubeconfig out of reach.
 	cmd.Dir, cmd.Env = p.root(), slices.Concat([]string{"PATH=" + os.Getenv("PATH"), "HOME=" + p.root()}, env, p.Env)
 
+	if p.stdoutApart {
+		stdout, err := os.OpenFile(p.stdoutPath(), os.O_CREATE|os.O_WRONLY|os.O_APPEND, 0o600)
+		Check(t, err)
+		defer func() { _ = stdout.Close() }()
+		cmd.Stdout = stdout
+	}
+
 	ready := p.container().ReadinessProbe.HTTPGet
 	p.HealthURL = "http://" + p.address(t, ready.Port)
 	p.ReadyURL = p.HealthURL + ready.Path
@@ -149,6 +158,7 @@ func (p *Pod) run(t testing.TB) {
 func (p *Pod) container() *corev1.Container { return &p.template.Spec.Containers[0] }
 func (p *Pod) root() string                 { return filepath.Join(p.dir, "root") }
 func (p *Pod) logPath() string              { return filepath.Join(p.dir, "log") }
+func (p *Pod) stdoutPath() string           { return filepath.Join(p.dir, "stdout") }
 
 // Addr returns the address of a named port, once the Pod has been started.
 func (p *Pod) Addr(t testing.TB, port string) string {

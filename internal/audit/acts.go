@@ -44,9 +44,17 @@ func Concerns(object metav1.Object) bool {
 	return holdInShoot(object) != nil
 }
 
+// holdInForce returns the one of an installation's holds that ends last, which is all that its status shows.
+func holdInForce(object metav1.Object) *install.Hold {
+	if installation, is := object.(*install.ControllerInstallation); is {
+		return installation.Status.Hold
+	}
+	return nil
+}
+
 func holdInShoot(object metav1.Object) *install.Hold {
-	if i, is := object.(*install.ControllerInstallation); is && i.Status.Hold != nil && i.Status.Hold.Object != "" {
-		return i.Status.Hold
+	if hold := holdInForce(object); hold != nil && hold.Object != "" {
+		return hold
 	}
 	return nil
 }

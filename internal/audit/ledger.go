@@ -75,7 +75,7 @@ func (l Ledger) See(s Sighting) Advance {
 		was := l.Entries[key]
 		if is, remains := inForce[key]; remains && was.Digest == is.digest() {
 			next.Ledger.Entries[key] = was
-		} else if remains {
+		} else if remains || key == statusHold && holdInForce(s.Object) != nil {
 			next.end(s, key, was, CauseReplaced)
 		} else {
 			next.end(s, key, was, CauseLifted)

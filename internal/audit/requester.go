@@ -55,6 +55,15 @@ func Signature(user, key, value string) (signatureKey, signatureValue string) {
 	return common.AnnotationRequesterPrefix + key, user + "\n" + value
 }
 
+// Annotate sets an annotation and signs it, unless the user's name is not known.
+func Annotate(metadata *metav1.ObjectMeta, user, key, value string) {
+	metav1.SetMetaDataAnnotation(metadata, key, value)
+	signatureKey, signature := Signature(user, key, value)
+	if delete(metadata.Annotations, signatureKey); user != "" {
+		metadata.Annotations[signatureKey] = signature
+	}
+}
+
 // signer returns who has signed an annotation's present value, or its removal.
 func signer(object metav1.Object, key string) string {
 	annotations := object.GetAnnotations()
@@ -64,12 +73,12 @@ func signer(object metav1.Object, key string) string {
 	return ""
 }
 
-// SpentSignatures lists the keys of those that sign no value that an object has.
-// Left in place, one would make the policy refuse whoever writes that value again.
+// SpentSignatures lists the keys of those that sign no value that an object has, and all of a restored object, which
+// nothing has checked. Left in place, a spent one would make the policy refuse whoever writes that value again.
 func SpentSignatures(object metav1.Object) (keys []string) {
 	annotations := object.GetAnnotations()
 	for key := range annotations {
-		if signed, is := strings.CutPrefix(key, common.AnnotationRequesterPrefix); is && IsRecorded(signed) && (annotations[signed] == "" || signer(object, signed) == "") {
+		if signed, is := strings.CutPrefix(key, common.AnnotationRequesterPrefix); is && IsRecorded(signed) && (annotations[signed] == "" || signer(object, signed) == "" || Restored(object)) {
 			keys = append(keys, key)
 		}
 	}

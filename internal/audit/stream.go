@@ -2,6 +2,7 @@ package audit
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -13,6 +14,9 @@ import (
 
 // rememberedIDs is enough for every pass that can be tried again at one time.
 const rememberedIDs = 8192
+
+// ErrUnwritten means that a record is not on the stream.
+var ErrUnwritten = errors.New("the audit log cannot be written")
 
 // Stream writes records as lines of JSON. It is safe for concurrent use.
 type Stream struct {
@@ -33,7 +37,31 @@ func NewStream(out io.Writer) *Stream {
 
 // OpenFile opens a file for a stream. A write returns once it is on the disk, since the hub then never repeats it.
 func OpenFile(path string) (*os.File, error) {
-	return os.OpenFile(path, os.O_CREATE|os.O_WRONLY|os.O_APPEND|os.O_SYNC, 0o600)
+	file, err := os.OpenFile(path, os.O_CREATE|os.O_WRONLY|os.O_APPEND|os.O_SYNC, 0o600)
+	if err != nil || !endsInMidLine(path) {
+		return file, err
+	}
+	// The next record must not be joined to one that a full disk has cut short.
+	if _, err := file.WriteString("\n"); err != nil {
+		return nil, errors.Join(err, file.Close())
+	}
+	return file, nil
+}
+
+// endsInMidLine is false for what cannot be read back, such as a pipe.
+func endsInMidLine(path string) bool {
+	info, err := os.Stat(path)
+	if err != nil || !info.Mode().IsRegular() || info.Size() == 0 {
+		return false
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		return false
+	}
+	defer func() { _ = file.Close() }()
+	var last [1]byte
+	_, err = file.ReadAt(last[:], info.Size()-1)
+	return err == nil && last[0] != '\n'
 }
 
 // Write returns once a record is out. The caller then notes that in the API. If the note fails
@@ -55,7 +83,7 @@ func (s *Stream) Write(record Record) error {
 	n, err := s.out.Write(append(line, '\n'))
 	if err != nil {
 		s.torn = s.torn || n > 0
-		return fmt.Errorf("writing to the audit log: %w", err)
+		return fmt.Errorf("%w: %w", ErrUnwritten, err)
 	}
 	s.torn = false
 	s.written.Add(record.ID, nil)

@@ -64,7 +64,7 @@ func (c *accessCommand) runList(cmd *cobra.Command, args []string) error {
 		case c.output != display.Text:
 			return c.output.Value(c.Out, holders)
 		case len(holders) == 0:
-			display.Say(c.Out, "Nobody has access through Trellis%s.", where)
+			display.Say(c.Out, "No access matches%s.", where)
 		default:
 			access.Print(c.Out, holders)
 		}

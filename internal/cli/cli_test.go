@@ -89,6 +89,10 @@ func TestMistakesGetAShortAnswer(t *testing.T) {
 		"register eu --from-kubeconfig gone.yaml":           "gone.yaml",
 		"access eu --ttl 1h":                                "missing --cluster-role",
 		"access eu --cluster-role view":                     "--ttl",
+		"access eu -l env=prod":                             "--selector needs --list",
+		"access --list --ttl 1h":                            "--ttl does not go with --list",
+		"access --list eu us":                               "at most one SHOOT",
+		"access --list -l a=(":                              "--selector",
 		"hub --log-level loud":                              `"loud"`,
 		"sandbox --bare --demo " + hello:                    "--demo needs the hub",
 	} {

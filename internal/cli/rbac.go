@@ -1,6 +1,6 @@
 package cli
 
-// A viewer runs status, why, and rollout status and history. It reads no Secret.
+// A viewer runs status, why, access --list, and rollout status and history. It reads no Secret.
 // +kubebuilder:rbac:roleName=viewer,groups=fleet.trellis.dev,resources=shoots;accessrequests;shootclasses;shootbindings,verbs=get;list;watch
 // +kubebuilder:rbac:roleName=viewer,groups=install.trellis.dev,resources=backupbuckets;backupentries;controllerdeployments;controllerinstallations;controllerregistrations;deploymentrevisions;plans;rollouts,verbs=get;list;watch
 // +kubebuilder:rbac:roleName=viewer,groups="",resources=namespaces,verbs=get

@@ -13,8 +13,8 @@ import (
 	"github.com/trellis-hub/trellis/internal/sandbox/clusters"
 )
 
-// AuditLog is the file in the sandbox's folder that gets the audit stream.
-const AuditLog = "audit.jsonl"
+// auditFile in the sandbox's folder gets the audit stream.
+const auditFile = "audit.jsonl"
 
 // prepareAudit gives the platform the policy that the hub's chart would, and opens the stream's file.
 func prepareAudit(ctx context.Context, opts Options, set *clusters.Set) (*os.File, error) {
@@ -29,5 +29,5 @@ func prepareAudit(ctx context.Context, opts Options, set *clusters.Set) (*os.Fil
 	if err != nil {
 		return nil, fmt.Errorf("preparing the platform cluster: %w", err)
 	}
-	return audit.OpenFile(filepath.Join(opts.Dir, AuditLog))
+	return audit.OpenFile(filepath.Join(opts.Dir, auditFile))
 }

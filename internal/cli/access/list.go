@@ -3,6 +3,7 @@ package access
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"io"
 	"slices"
 	"strings"
@@ -51,6 +52,8 @@ func List(ctx context.Context, c client.Reader, filter Filter) ([]Holder, error)
 	for i := range shoots.Items {
 		byKey[client.ObjectKeyFromObject(&shoots.Items[i])] = &shoots.Items[i]
 	}
+	// A mistyped name must not read as a shoot that nobody can reach.
+	known := filter.Shoot == "" || slices.ContainsFunc(shoots.Items, func(shoot fleet.Shoot) bool { return shoot.Name == filter.Shoot })
 	holders := []Holder{}
 	for i := range requests.Items {
 		request := &requests.Items[i]
@@ -67,10 +70,20 @@ func List(ctx context.Context, c client.Reader, filter Filter) ([]Holder, error)
 			holders = append(holders, holder)
 		}
 	}
+	if !known && len(holders) == 0 {
+		return nil, fmt.Errorf("there is no Shoot %q in %s: `trellis status -A` lists them", filter.Shoot, filter.where())
+	}
 	slices.SortStableFunc(holders, func(a, b Holder) int {
 		return cmp.Or(cmp.Compare(a.Shoot.Namespace, b.Shoot.Namespace), cmp.Compare(a.Shoot.Name, b.Shoot.Name))
 	})
 	return holders, nil
+}
+
+func (f Filter) where() string {
+	if f.Namespace == "" {
+		return "any namespace"
+	}
+	return "namespace " + f.Namespace
 }
 
 func (f Filter) passes(h Holder) bool {
@@ -82,7 +95,7 @@ func (f Filter) passes(h Holder) bool {
 func Print(out io.Writer, holders []Holder) {
 	rows := [][]string{{"SHOOT", "REQUESTER", "RIGHTS", "UNTIL", "STATE", "REQUEST", "KNOWN IN THE SHOOT AS"}}
 	for _, h := range holders {
-		until := "revoked by hand"
+		until := "no end"
 		if h.Until != nil {
 			until = h.Until.Local().Format(time.RFC3339)
 		}

@@ -47,7 +47,7 @@ func (g *Group) Close() {
 }
 
 // Start runs cmd in the group and appends its output to the file at logPath.
-// The name stands for the process in errors.
+// A Stdout that is already set stays. The name stands for the process in errors.
 func (g *Group) Start(name string, cmd *exec.Cmd, logPath string) (*Process, error) {
 	log, err := os.OpenFile(logPath, os.O_CREATE|os.O_WRONLY|os.O_APPEND, 0o600)
 	if err != nil {
@@ -59,7 +59,9 @@ func (g *Group) Start(name string, cmd *exec.Cmd, logPath string) (*Process, err
 		return nil, fmt.Errorf("open the log of %s: %w", name, err)
 	}
 
-	cmd.Stdout, cmd.Stderr = log, log
+	if cmd.Stderr = log; cmd.Stdout == nil {
+		cmd.Stdout = log
+	}
 	cmd.ExtraFiles = g.held
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true, Pgid: g.watchdog.Process.Pid}
 	if err := cmd.Start(); err != nil {
