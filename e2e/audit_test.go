@@ -110,6 +110,10 @@ func TestAudit(t *testing.T) {
 		s.Platform.Annotate(t, s.registration(), install.AnnotationApproveRemoval, s.awaitHeld(1))
 		s.awaitRemoved(1)
 		stream.next(t, "removal.approved -", "removal.approved trellis-hub")
+		s.selectOnly("shoot-1")
+		s.awaitMessage(s.shoot, "hello")
+		operator("uninstall", s.name, "--yes", "--wait").Must(t)
+		stream.next(t, "removal.approved operator")
 	})
 	harness.Step(t, "a tenant is named as the onboarding cluster knows them", func(t *testing.T) {
 		applyClass(t, f, "dev", everyShoot+", access: {clusterRoles: [view]}")

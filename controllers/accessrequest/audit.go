@@ -110,7 +110,7 @@ func mayHaveUnnotedAccess(request *fleet.AccessRequest, target pershoot.Target, 
 
 // assumeAccess notes access from the start, so that its end is recorded however long the revocation takes.
 func (h *handler) assumeAccess(ctx context.Context, request *fleet.AccessRequest) {
-	// A name that cannot be verified now must not delay the revocation. It is then recorded as not verified.
+	// A name that cannot be verified now must not delay the revocation.
 	requester, _ := audit.RequesterOf(ctx, h.live, request)
 	request.Status.Audit = fleet.AccessAudit{Since: &metav1.Time{Time: reconciler.CreatedAt(request)}, Requester: requester}
 }
@@ -124,8 +124,12 @@ func revokedAt(request *fleet.AccessRequest, now time.Time) time.Time {
 }
 
 // recordEnd comes after the revocation, which a broken stream must not delay.
-func (h *handler) recordEnd(request *fleet.AccessRequest, target pershoot.Target, removed bool) error {
+func (h *handler) recordEnd(ctx context.Context, request *fleet.AccessRequest, target pershoot.Target, removed bool) (err error) {
 	noted := request.Status.Audit
+	// The record has the present spec, which the noted requester need not have written.
+	if noted.Requester, err = audit.RequesterOf(ctx, h.live, request); err != nil {
+		return err
+	}
 	record := newRecord(audit.AccessRevoked, request, target, noted, "")
 	if record.Until = new(metav1.NewTime(revokedAt(request, time.Now()))); !removed {
 		// What is left in the shoot works for as long as its token does, or for ever.

@@ -29,7 +29,7 @@ func (h *handler) end(ctx context.Context, request *fleet.AccessRequest, target 
 		return outcome
 	}
 	if hadAccess {
-		if err := h.recordEnd(request, target, removed); err != nil {
+		if err := h.recordEnd(ctx, request, target, removed); err != nil {
 			return reconciler.Failed(reasonAuditFailed, err)
 		}
 	}

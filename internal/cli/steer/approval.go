@@ -7,11 +7,12 @@ import (
 	"slices"
 	"strings"
 
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/client-go/util/retry"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	install "github.com/trellis-hub/trellis/api/install/v1alpha1"
+	"github.com/trellis-hub/trellis/clusteraccess"
+	"github.com/trellis-hub/trellis/internal/audit"
 	"github.com/trellis-hub/trellis/internal/cli/display"
 	"github.com/trellis-hub/trellis/internal/cli/state"
 )
@@ -102,6 +103,10 @@ func (a Approval) waveAnnotation(r *install.ControllerRegistration) Annotation {
 
 // WriteWave approves the wave without losing an approval that someone else gives at the same time.
 func (a Approval) WriteWave(ctx context.Context, c client.Client, name string) (written Annotation, err error) {
+	user, err := clusteraccess.Caller(ctx, c)
+	if err != nil {
+		return written, err
+	}
 	err = retry.RetryOnConflict(retry.DefaultRetry, func() error {
 		r := &install.ControllerRegistration{}
 		if err := c.Get(ctx, client.ObjectKey{Name: name}, r); err != nil {
@@ -111,7 +116,7 @@ func (a Approval) WriteWave(ctx context.Context, c client.Client, name string) (
 			return nil
 		}
 		patch := client.MergeFromWithOptions(r.DeepCopy(), client.MergeFromWithOptimisticLock{})
-		metav1.SetMetaDataAnnotation(&r.ObjectMeta, written.Key, written.Value)
+		audit.Annotate(&r.ObjectMeta, user, written.Key, written.Value)
 		return c.Patch(ctx, r, patch)
 	})
 	return written, err
