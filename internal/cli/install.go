@@ -90,7 +90,7 @@ func addInstallFlags(flags *pflag.FlagSet, o *installer.Options) (complete func(
 	flags.StringArrayVar(&o.SetString, "set-string", nil, "set a value that stays a string, as `KEY=VALUE`; repeatable")
 	flags.StringArrayVar(&o.PatchFiles, "patch", nil, "`file` of kustomize patches for the rendered objects; repeatable")
 	flags.BoolVar(&o.Adopt, "adopt", false, "take over a release of the same name, or objects that have none")
-	flags.Func("repair", "`enforce|report`: put drift back, or only report it (default: as before, or enforce)", func(value string) error {
+	flags.Func("repair", "`policy` for drift: enforce puts it back, report only shows it (default: as before, or enforce)", func(value string) error {
 		for _, policy := range []install.RepairPolicy{install.RepairEnforce, install.RepairReport} {
 			if strings.EqualFold(value, string(policy)) {
 				o.Repair = policy

@@ -59,7 +59,7 @@ func (s *set) secretWithData() string {
 	if secret == nil {
 		return ""
 	}
-	return secret.identity.String()
+	return secret.String()
 }
 
 // secretValue finds the first value of a Secret that is not empty, and matches.
