@@ -12,16 +12,19 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	fleet "github.com/trellis-hub/trellis/api/fleet/v1alpha1"
+	"github.com/trellis-hub/trellis/internal/kubeconfigfile"
 	"github.com/trellis-hub/trellis/internal/rootaccount"
 )
 
 // ErrDuplicate means that another Shoot stands for the cluster.
 var ErrDuplicate = errors.New("this cluster is already registered")
 
+var errLeaving = errors.New("being deleted: try again once it is gone")
+
 // check reads both clusters, and tries the platform's writes as a dry run.
 func (r *registration) check(ctx context.Context) error {
-	if !strings.HasPrefix(r.From.Config.Host, "https://") {
-		return r.inCluster(fmt.Errorf("the server %s is not an https:// address, so the hub would not send it a token", r.From.Config.Host))
+	if err := checkAddress(r.From); err != nil {
+		return err
 	}
 	shoots, err := r.listShoots(ctx)
 	if err != nil {
@@ -36,12 +39,22 @@ func (r *registration) check(ctx context.Context) error {
 	if err := r.chooseSecret(ctx); err != nil {
 		return err
 	}
+	if err := r.checkMode(); err != nil {
+		return err
+	}
 	dryRun := client.NewDryRunClient(r.platform)
 	if _, err := r.writeSecret(ctx, dryRun, nil); err != nil {
 		return err
 	}
 	_, err = r.writeShoot(ctx, dryRun)
 	return err
+}
+
+func checkAddress(from *kubeconfigfile.Context) error {
+	if !strings.HasPrefix(from.Config.Host, "https://") {
+		return &ClusterError{From: from, Err: fmt.Errorf("the server %s is not an https:// address, so the hub would not send it a token", from.Config.Host)}
+	}
+	return nil
 }
 
 // listShoots settles for one namespace if it must: the hub refuses a duplicate in any case.
@@ -62,7 +75,7 @@ func (r *registration) checkIdentity(shoots []fleet.Shoot) error {
 			r.existing = shoot
 		case shoot.AcceptedClusterID() != r.clusterID:
 		case shoot.DeletionTimestamp != nil:
-			return fmt.Errorf("%w as Shoot %s, which is being deleted: try again once it is gone", ErrDuplicate, key)
+			return fmt.Errorf("%w as Shoot %s, which is %w", ErrDuplicate, key, errLeaving)
 		default:
 			return fmt.Errorf("%w as Shoot %s: register it under that name, or delete that Shoot first", ErrDuplicate, key)
 		}

@@ -3,10 +3,12 @@ package yamlfile
 
 import (
 	"bytes"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"os"
+	"regexp"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -67,4 +69,25 @@ func Text(data []byte) ([]byte, error) {
 		return nil, fmt.Errorf("decoding the text: %w", err)
 	}
 	return text, nil
+}
+
+// JSON spells a character beyond the first plane as two escapes. The first alternative passes over an escaped backslash.
+var surrogatePair = regexp.MustCompile(`\\\\|\\u[dD][89abAB]..\\u[dD][c-fC-F]..`)
+
+// Normalized is Text in the one form that every YAML parser reads alike. Each line keeps its number.
+func Normalized(data []byte) ([]byte, error) {
+	text, err := Text(data)
+	text = bytes.ReplaceAll(bytes.ReplaceAll(text, []byte("\r\n"), []byte("\n")), []byte("\r"), []byte("\n"))
+	// Files joined with cat keep their byte order marks.
+	text = bytes.ReplaceAll(text, []byte("\n\ufeff"), []byte("\n"))
+	if !json.Valid(text) {
+		return text, err
+	}
+	return surrogatePair.ReplaceAllFunc(text, func(escapes []byte) []byte {
+		var character string
+		if json.Unmarshal(fmt.Appendf(nil, `"%s"`, escapes), &character) != nil || character == `\` {
+			return escapes
+		}
+		return []byte(character)
+	}), err
 }

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 	"time"
 
@@ -20,6 +21,7 @@ import (
 	install "github.com/trellis-hub/trellis/api/install/v1alpha1"
 	"github.com/trellis-hub/trellis/internal/charts"
 	"github.com/trellis-hub/trellis/internal/chartstore"
+	"github.com/trellis-hub/trellis/internal/manifests"
 	"github.com/trellis-hub/trellis/internal/values"
 )
 
@@ -29,6 +31,11 @@ type Options struct {
 	Chart ChartOptions
 
 	ValuesFiles, Set, SetString []string
+	PatchFiles                  []string
+
+	Adopt bool
+	// Repair, if empty, stays as it is.
+	Repair install.RepairPolicy
 
 	// Selector is nil for every shoot.
 	Selector *string
@@ -45,14 +52,16 @@ type Options struct {
 type Install struct {
 	deployment   *install.ControllerDeployment
 	registration *install.ControllerRegistration
-	// archive is nil for a chart that the hub fetches.
+	// archive is nil for a chart that the hub fetches, and for manifests that fit into the spec.
 	archive *charts.Archive
+	// manifests is nil for a chart.
+	manifests *manifests.Local
 	// placeholders is true if the values differ from shoot to shoot.
 	placeholders bool
 	valuesOrigin string
 }
 
-// New reads the chart and the values. It contacts no server.
+// New reads the chart and its values, or the manifests. It contacts no server.
 func New(o Options, stdin io.Reader) (*Install, error) {
 	if err := o.check(); err != nil {
 		return nil, err
@@ -66,20 +75,23 @@ func New(o Options, stdin io.Reader) (*Install, error) {
 		return nil, err
 	}
 	in := &Install{valuesOrigin: o.valuesOrigin()}
-	helm := install.HelmDeployment{HelmSettings: install.HelmSettings{Namespace: o.ReleaseNamespace, ReleaseName: o.ReleaseName}}
-	if o.HookTimeout != 0 {
-		helm.HookTimeout = &metav1.Duration{Duration: o.HookTimeout}
-	}
-	if helm.Chart, in.archive, err = o.Chart.resolve(); err != nil {
+	spec, err := in.readSource(o, stdin)
+	if err != nil {
 		return nil, err
 	}
-	if helm.Values, in.placeholders, err = o.readValues(stdin); err != nil {
+	spec.Conduct = install.Conduct{Adopt: o.Adopt, Repair: o.Repair}
+	settings := spec.Settings()
+	settings.Namespace, settings.ReleaseName = o.ReleaseNamespace, o.ReleaseName
+	if o.HookTimeout != 0 {
+		settings.HookTimeout = &metav1.Duration{Duration: o.HookTimeout}
+	}
+	if settings.Patches, err = readPatches(o.PatchFiles, stdin); err != nil {
 		return nil, err
 	}
 	in.deployment = &install.ControllerDeployment{
 		TypeMeta:   metav1.TypeMeta{APIVersion: install.GroupVersion.String(), Kind: kindDeployment},
 		ObjectMeta: metav1.ObjectMeta{Name: o.Name},
-		Spec:       install.ControllerDeploymentSpec{Helm: helm},
+		Spec:       spec,
 	}
 	in.registration = &install.ControllerRegistration{
 		TypeMeta:   metav1.TypeMeta{APIVersion: install.GroupVersion.String(), Kind: install.KindControllerRegistration},
@@ -89,6 +101,17 @@ func New(o Options, stdin io.Reader) (*Install, error) {
 		}, Rollout: policy},
 	}
 	return in, nil
+}
+
+func (in *Install) readSource(o Options, stdin io.Reader) (spec install.ControllerDeploymentSpec, err error) {
+	if !o.Chart.isRemote() && manifests.IsAt(o.Chart.Location) {
+		spec.Manifests, err = in.readManifests(o, stdin)
+		return spec, err
+	}
+	if spec.Helm.Chart, in.archive, err = o.Chart.resolve(); err == nil {
+		spec.Helm.Values, in.placeholders, err = o.readValues(stdin)
+	}
+	return spec, err
 }
 
 const kindDeployment = "ControllerDeployment"
@@ -118,6 +141,10 @@ func (o *Options) check() error {
 	}
 	if o.HookTimeout != 0 && (o.HookTimeout < time.Second || o.HookTimeout > 24*time.Hour) {
 		return errors.New("--hook-timeout must be between 1s and 24h")
+	}
+	files := slices.Concat([]string{o.Chart.Location}, o.ValuesFiles, o.PatchFiles)
+	if first := slices.Index(files, "-"); first >= 0 && slices.Contains(files[first+1:], "-") {
+		return errors.New("standard input can be read only once: give - for one file")
 	}
 	return nil
 }
