@@ -4,14 +4,13 @@ package livestate
 
 import (
 	"context"
+	"net/http"
 	"slices"
 	"sync"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/resourceversion"
-	"k8s.io/client-go/dynamic"
-	"k8s.io/client-go/metadata"
 	"k8s.io/client-go/rest"
 
 	install "github.com/trellis-hub/trellis/api/install/v1alpha1"
@@ -21,8 +20,8 @@ import (
 // Watcher runs one watch for each resource that a followed release has, and one for release records.
 type Watcher struct {
 	lifetime context.Context
-	dynamic  dynamic.Interface
-	metadata metadata.Interface
+	host     string
+	client   *http.Client
 	records  *stream
 
 	mu        sync.Mutex
@@ -37,17 +36,11 @@ type follower struct {
 
 // New starts a watcher, which runs until its context ends.
 func New(lifetime context.Context, config *rest.Config) (*Watcher, error) {
-	w := &Watcher{lifetime: lifetime, streams: map[schema.GroupVersionResource]*stream{}, followers: map[install.Release]follower{}}
 	client, err := rest.HTTPClientFor(config)
 	if err != nil {
 		return nil, err
 	}
-	if w.dynamic, err = dynamic.NewForConfigAndClient(config, client); err != nil {
-		return nil, err
-	}
-	if w.metadata, err = metadata.NewForConfigAndClient(config, client); err != nil {
-		return nil, err
-	}
+	w := &Watcher{lifetime: lifetime, host: config.Host, client: client, streams: map[schema.GroupVersionResource]*stream{}, followers: map[install.Release]follower{}}
 	w.records = w.start(release.RecordResource, release.RecordSelector, release.OfRecord)
 	return w, nil
 }

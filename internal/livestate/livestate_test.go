@@ -12,6 +12,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/client-go/dynamic"
 
 	install "github.com/trellis-hub/trellis/api/install/v1alpha1"
 	"github.com/trellis-hub/trellis/internal/release"
@@ -29,7 +30,7 @@ func TestWatcher(t *testing.T) {
 
 	apply := func(resource schema.GroupVersionResource, name, body string, subresource ...string) *unstructured.Unstructured {
 		t.Helper()
-		object, err := w.dynamic.Resource(resource).Namespace("default").
+		object, err := dynamic.NewForConfigOrDie(server.Config()).Resource(resource).Namespace("default").
 			Patch(t.Context(), name, types.ApplyPatchType, []byte(body), metav1.PatchOptions{FieldManager: "test"}, subresource...)
 		must(t, err)
 		return object

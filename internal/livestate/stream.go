@@ -3,23 +3,18 @@ package livestate
 import (
 	"context"
 	"sync"
-	"time"
 
-	"github.com/go-logr/logr"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
-	"k8s.io/apimachinery/pkg/watch"
-	"k8s.io/client-go/tools/cache"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	install "github.com/trellis-hub/trellis/api/install/v1alpha1"
-	"github.com/trellis-hub/trellis/internal/requeue"
+	"github.com/trellis-hub/trellis/internal/follow"
 )
 
-var relistPace = requeue.Pace{First: 250 * time.Millisecond, Longest: 30 * time.Second}
-
-// stream is the store of one reflector.
+// stream is the store of one watch.
 type stream struct {
 	resource  schema.GroupVersionResource
 	releaseOf func(metav1.Object) install.Release
@@ -34,61 +29,33 @@ type stream struct {
 	broken bool
 }
 
-// listThenWatch turns streamed lists off: a server that cannot stream costs a failed request each time.
-type listThenWatch struct{}
-
-func (listThenWatch) IsWatchListSemanticsUnSupported() bool { return true }
-
 func (w *Watcher) start(resource schema.GroupVersionResource, selector string, releaseOf func(metav1.Object) install.Release) *stream {
-	// A failing watch shows in the installations that need it, so the reflector's own log is dropped.
-	ctx, stop := context.WithCancel(logr.NewContext(w.lifetime, logr.Discard()))
+	ctx, stop := context.WithCancel(w.lifetime)
 	s := &stream{resource: resource, releaseOf: releaseOf, notify: w.notify, stop: stop}
-	source := &cache.ListWatch{
-		ListWithContextFunc: func(ctx context.Context, options metav1.ListOptions) (runtime.Object, error) {
-			if options.LabelSelector = selector; hasNoStatus(resource) {
-				return w.metadata.Resource(resource).List(ctx, options)
-			}
-			return w.dynamic.Resource(resource).List(ctx, options)
-		},
-		WatchFuncWithContext: func(ctx context.Context, options metav1.ListOptions) (watch.Interface, error) {
-			if options.LabelSelector = selector; hasNoStatus(resource) {
-				return w.metadata.Resource(resource).Watch(ctx, options)
-			}
-			return w.dynamic.Resource(resource).Watch(ctx, options)
-		},
+	source := follow.Source{Host: w.host, Client: w.client, Resource: resource, Selector: selector}
+	if hasNoStatus(resource) {
+		source.Object, source.List = &metav1.PartialObjectMetadata{}, &metav1.PartialObjectMetadataList{}
+	} else {
+		source.Object, source.List = &unstructured.Unstructured{}, &unstructured.UnstructuredList{}
 	}
-	go s.run(ctx, cache.NewReflectorWithOptions(cache.ToListWatcherWithWatchListSemantics(source, listThenWatch{}), nil, s, cache.ReflectorOptions{Name: resource.String()}))
+	go follow.Run(ctx, source, s)
 	return s
 }
 
-func (s *stream) run(ctx context.Context, reflector *cache.Reflector) {
-	for attempts := 0; ctx.Err() == nil; attempts++ {
-		began := time.Now()
-		if err := reflector.ListAndWatchWithContext(ctx); err != nil && ctx.Err() == nil {
-			s.mu.Lock()
-			s.broken = true
-			s.mu.Unlock()
-			s.notify()
-		}
-		if time.Since(began) > relistPace.Longest {
-			attempts = 0
-		}
-		select {
-		case <-ctx.Done():
-		case <-time.After(relistPace.Wait(attempts)):
-		}
-	}
+// Fail shows in the installations that need the watch, which then read for themselves.
+func (s *stream) Fail(error) {
+	s.mu.Lock()
+	s.broken = true
+	s.mu.Unlock()
+	s.notify()
 }
 
-func (s *stream) describe(item any) (types.NamespacedName, Summary) {
-	object, _ := item.(metav1.Object)
+func (s *stream) describe(object client.Object) (types.NamespacedName, Summary) {
 	return types.NamespacedName{Namespace: object.GetNamespace(), Name: object.GetName()}, summarize(s.resource, object, s.releaseOf(object))
 }
 
-func (s *stream) Add(item any) error { return s.Update(item) }
-
-func (s *stream) Update(item any) error {
-	key, now := s.describe(item)
+func (s *stream) Update(object client.Object) {
+	key, now := s.describe(object)
 	s.mu.Lock()
 	was := s.objects[key]
 	s.objects[key], s.resourceVersion = now, now.resourceVersion
@@ -96,32 +63,26 @@ func (s *stream) Update(item any) error {
 	if was.resourceVersion = now.resourceVersion; was != now {
 		s.notify(was.release, now.release)
 	}
-	return nil
 }
 
-// Delete also gets an object that has lost the watched label.
-func (s *stream) Delete(item any) error {
-	key, last := s.describe(item)
+func (s *stream) Delete(object client.Object) {
+	key, last := s.describe(object)
 	s.mu.Lock()
 	was := s.objects[key]
 	delete(s.objects, key)
 	s.resourceVersion = last.resourceVersion
 	s.mu.Unlock()
 	s.notify(was.release, last.release)
-	return nil
 }
 
-func (s *stream) Replace(items []any, resourceVersion string) error {
+func (s *stream) Replace(items []client.Object, resourceVersion string) {
 	objects := make(map[types.NamespacedName]Summary, len(items))
-	for _, item := range items {
-		key, summary := s.describe(item)
+	for _, object := range items {
+		key, summary := s.describe(object)
 		objects[key] = summary
 	}
 	s.mu.Lock()
 	s.objects, s.resourceVersion, s.broken = objects, resourceVersion, false
 	s.mu.Unlock()
 	s.notify()
-	return nil
 }
-
-func (*stream) Resync() error { return nil }

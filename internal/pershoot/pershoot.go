@@ -4,17 +4,14 @@ package pershoot
 
 import (
 	"context"
-	"fmt"
 
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/cluster"
-	mchandler "sigs.k8s.io/multicluster-runtime/pkg/handler"
 	mcmanager "sigs.k8s.io/multicluster-runtime/pkg/manager"
 	"sigs.k8s.io/multicluster-runtime/pkg/multicluster"
-	mcsource "sigs.k8s.io/multicluster-runtime/pkg/source"
 
 	"github.com/trellis-hub/trellis/api/common"
 	fleet "github.com/trellis-hub/trellis/api/fleet/v1alpha1"
@@ -39,8 +36,7 @@ func WatchShoots(manager mcmanager.Manager, c *reconciler.Controller, mapper rec
 	return manager.Add(&shootWatch{controller: c, mapper: mapper, kinds: kinds})
 }
 
-// shootWatch starts multicluster-runtime's sources itself. Left to the library's
-// controller, every shoot would sync under one lock and leave a goroutine behind.
+// shootWatch stands in for multicluster-runtime's controller, under which every shoot would sync under one lock and cost ten goroutines a kind.
 type shootWatch struct {
 	controller *reconciler.Controller
 	mapper     reconciler.Mapper
@@ -49,32 +45,9 @@ type shootWatch struct {
 
 func (*shootWatch) Start(context.Context) error { return nil }
 
-func (w *shootWatch) Engage(ctx context.Context, name multicluster.ClusterName, shoot cluster.Cluster) error {
-	select {
-	case <-w.controller.Started():
-	case <-ctx.Done():
-		return ctx.Err()
-	}
-	queue := w.controller.Queue()
-	handler := func(multicluster.ClusterName, cluster.Cluster) mchandler.EventHandler {
-		return w.controller.EventHandler(0, w.mapper)
-	}
-	errs := make(chan error, len(w.kinds))
-	for _, kind := range w.kinds {
-		go func() {
-			source, _, err := mcsource.Kind(kind, handler).ForCluster(name, shoot)
-			if err == nil {
-				err = source.Start(ctx, queue)
-			}
-			errs <- err
-		}()
-	}
-	for range w.kinds {
-		if err := <-errs; err != nil {
-			return fmt.Errorf("starting its watches: %w", err)
-		}
-	}
-	return nil
+func (w *shootWatch) Engage(ctx context.Context, _ multicluster.ClusterName, shoot cluster.Cluster) error {
+	connection, _ := shoot.(*registry.Connection)
+	return connection.Keep(func(object client.Object) { w.controller.Wake(w.mapper(ctx, object)...) }, w.kinds...)
 }
 
 // Target is the shoot that an object refers to, as far as it can be had.

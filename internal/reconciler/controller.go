@@ -12,12 +12,12 @@ import (
 	"k8s.io/client-go/util/workqueue"
 	"k8s.io/utils/ptr"
 	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/controller"
 	"sigs.k8s.io/controller-runtime/pkg/event"
 	"sigs.k8s.io/controller-runtime/pkg/handler"
 	"sigs.k8s.io/controller-runtime/pkg/predicate"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 	"sigs.k8s.io/controller-runtime/pkg/source"
-	mccontroller "sigs.k8s.io/multicluster-runtime/pkg/controller"
 	mcmanager "sigs.k8s.io/multicluster-runtime/pkg/manager"
 	mcreconcile "sigs.k8s.io/multicluster-runtime/pkg/reconcile"
 
@@ -136,7 +136,8 @@ func (c *Controller) WakeAtStart(keys func(context.Context) []types.NamespacedNa
 // Register adds the controller to its manager.
 func (c *Controller) Register(workers int) error {
 	logger := c.manager.GetLogger().WithValues("controller", c.name)
-	controller, err := mccontroller.New(c.name, c.manager, mccontroller.Options{
+	// Its objects are the platform's. multicluster-runtime's controller would keep a goroutine for every shoot all the same.
+	controller, err := controller.NewTyped(c.name, c.manager.GetLocalManager(), controller.TypedOptions[mcreconcile.Request]{
 		Reconciler:              reconcile.TypedFunc[mcreconcile.Request](c.reconcile),
 		MaxConcurrentReconciles: workers,
 		// One process may run a hub more than once.

@@ -7,11 +7,14 @@ import (
 	"sync"
 	"time"
 
+	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/client-go/rest"
 	clienttransport "k8s.io/client-go/transport"
 	"sigs.k8s.io/controller-runtime/pkg/cache"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/client/apiutil"
 	"sigs.k8s.io/controller-runtime/pkg/cluster"
 	"sigs.k8s.io/multicluster-runtime/pkg/multicluster"
 
@@ -34,6 +37,7 @@ type Connection struct {
 	Endpoint Endpoint
 
 	lifetime     context.Context
+	own          *ownObjects
 	mu           sync.Mutex
 	impersonated map[string]*rest.Config
 }
@@ -62,6 +66,7 @@ func (c *Connection) impersonate(user string) *rest.Config {
 
 // engage starts the shoot's cache and hands the shoot to the controllers.
 func (l *link) engage(ctx context.Context, transport *transport) (*Connection, error) {
+	own := &ownObjects{}
 	shoot, err := cluster.New(transport.config(), func(o *cluster.Options) {
 		o.Scheme = l.registry.scheme
 		o.Logger = l.registry.logger.WithValues("shoot", l.shoot.String())
@@ -69,6 +74,11 @@ func (l *link) engage(ctx context.Context, transport *transport) (*Connection, e
 		o.Cache.DefaultLabelSelector = labels.SelectorFromSet(OwnerLabels(l.shoot))
 		o.Cache.DefaultTransform = cache.TransformStripManagedFields()
 		o.Cache.ReaderFailOnMissingInformer = true
+		o.Client.Cache = &client.CacheOptions{Reader: own}
+		o.MapperProvider = func(config *rest.Config, httpClient *http.Client) (meta.RESTMapper, error) {
+			discovered, err := apiutil.NewDynamicRESTMapper(config, httpClient)
+			return meta.FirstHitRESTMapper{MultiRESTMapper: meta.MultiRESTMapper{commonKinds, discovered}}, err
+		}
 	})
 	if err != nil {
 		return nil, err
@@ -84,7 +94,7 @@ func (l *link) engage(ctx context.Context, transport *transport) (*Connection, e
 		}
 	})
 
-	connection := &Connection{Cluster: shoot, Shoot: l.shoot, Endpoint: l.endpoint, lifetime: ctx, impersonated: map[string]*rest.Config{}}
+	connection := &Connection{Cluster: shoot, Shoot: l.shoot, Endpoint: l.endpoint, lifetime: ctx, own: own, impersonated: map[string]*rest.Config{}}
 	// The context that Engage gets must outlive it, so the deadline is kept apart. Returning ends that context.
 	engaged := make(chan error, 1)
 	go func() {
