@@ -35,8 +35,8 @@ type apply struct {
 	Body json.RawMessage
 }
 
-func (b *bench) byBareApplies(ctx context.Context, releases []string) (cost, error) {
-	client, err := discovery.NewDiscoveryClientForConfig(b.fleet.Shoots[0].Config())
+func (r *race) byBareApplies(ctx context.Context, releases []string, flags ...string) (cost, error) {
+	client, err := discovery.NewDiscoveryClientForConfig(r.fleet.Shoots[0].Config())
 	if err != nil {
 		return cost{}, err
 	}
@@ -45,22 +45,22 @@ func (b *bench) byBareApplies(ctx context.Context, releases []string) (cost, err
 		return cost{}, err
 	}
 	var plan barePlan
-	for _, shoot := range b.fleet.Shoots {
+	for _, shoot := range r.fleet.Shoots {
 		plan.Kubeconfigs = append(plan.Kubeconfigs, shoot.KubeconfigPath)
 	}
 	for _, release := range releases {
-		applies, err := b.render(ctx, release, restmapper.NewDiscoveryRESTMapper(groups))
+		applies, err := r.render(ctx, release, restmapper.NewDiscoveryRESTMapper(groups), flags)
 		if err != nil {
 			return cost{}, err
 		}
-		plan.Releases, b.objects = append(plan.Releases, applies), len(applies)-1
+		plan.Releases, r.objects = append(plan.Releases, applies), len(applies)-1
 	}
 
 	content, err := json.Marshal(plan)
 	if err != nil {
 		return cost{}, err
 	}
-	file := filepath.Join(b.dir, "plan.json")
+	file := filepath.Join(r.dir, "plan.json")
 	if err := os.WriteFile(file, content, 0o600); err != nil {
 		return cost{}, err
 	}
@@ -72,8 +72,8 @@ func (b *bench) byBareApplies(ctx context.Context, releases []string) (cost, err
 }
 
 // render returns the applies of a release's namespace and objects.
-func (b *bench) render(ctx context.Context, release string, mapper meta.RESTMapper) ([]apply, error) {
-	manifest, err := exec.CommandContext(ctx, b.helm, "template", release, b.chart, "--namespace", release, "--no-hooks").Output()
+func (r *race) render(ctx context.Context, release string, mapper meta.RESTMapper, flags []string) ([]apply, error) {
+	manifest, err := exec.CommandContext(ctx, r.helm, append([]string{"template", release, r.chart, "--namespace", release, "--no-hooks"}, flags...)...).Output()
 	if err != nil {
 		return nil, fmt.Errorf("helm template: %w", err)
 	}

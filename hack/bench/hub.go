@@ -1,8 +1,6 @@
 package main
 
 import (
-	"bufio"
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -12,9 +10,11 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strconv"
 	"strings"
 	"time"
 
+	"golang.org/x/sync/errgroup"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/wait"
@@ -22,101 +22,166 @@ import (
 
 	"github.com/trellis-hub/trellis/api/common"
 	fleet "github.com/trellis-hub/trellis/api/fleet/v1alpha1"
-	"github.com/trellis-hub/trellis/internal/crds"
+	"github.com/trellis-hub/trellis/internal/mirror"
+	"github.com/trellis-hub/trellis/internal/sandbox/clusters"
 	"github.com/trellis-hub/trellis/internal/sandbox/process"
 	"github.com/trellis-hub/trellis/internal/scheme"
 )
 
-// byHub times the commands that a user runs, against a hub that has connected and done nothing else.
-func (b *bench) byHub(ctx context.Context, releases []string) (cost, error) {
-	metricsAddress, metricsErr := freeAddress()
-	profileAddress, profileErr := freeAddress()
-	group, err := process.NewGroup()
-	if err = errors.Join(err, metricsErr, profileErr); err != nil {
-		return cost{}, err
-	}
-	defer group.Close()
-	platform := b.fleet.Platform.KubeconfigPath
-	hub, err := group.Start("the hub", exec.CommandContext(ctx, b.trellis, "hub", "--platform-kubeconfig", platform,
-		"--health-addr", "0", "--metrics-addr", metricsAddress, "--pprof-addr", profileAddress), filepath.Join(b.dir, "hub.log"))
-	if err != nil {
-		return cost{}, err
-	}
-	if err := b.registerShoots(ctx); err != nil {
-		return cost{}, fmt.Errorf("%w\n%s", err, hub.Tail())
-	}
+const patience = 30 * time.Minute
 
-	var commands [][]string
-	for _, release := range releases {
-		commands = append(commands, []string{b.trellis, "install", release, b.chart, "--wait", "--max-unavailable", "100%", "--kubeconfig", platform})
-	}
-	profiled := b.profileHub(ctx, profileAddress)
-	before, beforeErr := cpuOf(ctx, metricsAddress)
-	total, err := runAll(ctx, commands)
-	after, afterErr := cpuOf(ctx, metricsAddress)
-	total.cpu += after - before
-	return total, errors.Join(err, beforeErr, afterErr, <-profiled)
+// hub is the trellis binary with its default settings.
+type hub struct {
+	*bench
+	platform         client.WithWatch
+	kubeconfig       string
+	metrics, profile string
+	group            *process.Group
+	process          *process.Process
 }
 
-// registerShoots writes Shoots by hand, because `trellis register` needs the controller managers that are left out here.
-func (b *bench) registerShoots(ctx context.Context) error {
-	platform, err := client.New(b.fleet.Platform.Config(), client.Options{Scheme: scheme.New()})
-	if err != nil {
+func (b *bench) startHub(ctx context.Context, platform *clusters.Cluster) (*hub, error) {
+	h := &hub{bench: b, kubeconfig: platform.KubeconfigPath}
+	var errs [4]error
+	h.platform, errs[0] = client.NewWithWatch(platform.Config(), client.Options{Scheme: scheme.New()})
+	h.metrics, errs[1] = freeAddress()
+	h.profile, errs[2] = freeAddress()
+	h.group, errs[3] = process.NewGroup()
+	if err := errors.Join(errs[:]...); err != nil {
+		return nil, err
+	}
+	return h, h.start(ctx)
+}
+
+// start returns once the hub has all shards.
+func (h *hub) start(ctx context.Context) (err error) {
+	command := exec.Command(h.trellis, "hub", "--platform-kubeconfig", h.kubeconfig, "--identity", "bench", "--health-addr", "0", "--metrics-addr", h.metrics, "--pprof-addr", h.profile)
+	// The garbage collector keeps its defaults, whatever the benchmark's own are.
+	command.Env = []string{"HOME=" + h.dir}
+	if h.process, err = h.group.Start("the hub", command, filepath.Join(h.dir, "hub.log")); err != nil {
 		return err
 	}
-	if err := crds.Apply(ctx, platform); err != nil {
-		return err
-	}
-	for _, shoot := range b.fleet.Shoots {
-		kubeconfig, err := os.ReadFile(shoot.KubeconfigPath)
-		if err != nil {
-			return err
-		}
-		named := metav1.ObjectMeta{Namespace: metav1.NamespaceDefault, Name: shoot.Name}
-		connection := &fleet.KubeconfigConnection{SecretRef: fleet.SecretKeyReference{Reference: common.Reference{Name: shoot.Name}}}
-		err = errors.Join(
-			platform.Create(ctx, &corev1.Secret{ObjectMeta: named, Data: map[string][]byte{fleet.KubeconfigKey: kubeconfig}}),
-			platform.Create(ctx, &fleet.Shoot{ObjectMeta: named, Spec: fleet.ShootSpec{Connection: fleet.Connection{Kubeconfig: connection}}}))
-		if err != nil {
-			return err
+	return h.awaitMetric(ctx, "trellis_owned_shards", 64)
+}
+
+// samples holds metrics by name, each added up over its labels.
+type samples map[string]float64
+
+func parseSamples(text []byte, wanted func(line string) bool) samples {
+	found := samples{}
+	for line := range strings.Lines(string(text)) {
+		if end := strings.IndexAny(line, "{ "); end > 0 && wanted(line) {
+			value, _ := strconv.ParseFloat(strings.TrimSpace(line[strings.LastIndex(line, " "):]), 64)
+			found[line[:end]] += value
 		}
 	}
-	return wait.PollUntilContextTimeout(ctx, 200*time.Millisecond, 2*time.Minute, true, func(ctx context.Context) (bool, error) {
-		shoots := &fleet.ShootList{}
-		err := platform.List(ctx, shoots)
-		for _, shoot := range shoots.Items {
-			if !shoot.Status.IsTrue(common.ConditionReady, shoot.Generation) {
-				return false, nil
-			}
+	return found
+}
+
+func (s samples) cpu() time.Duration {
+	return time.Duration(s["process_cpu_seconds_total"] * float64(time.Second))
+}
+
+func (h *hub) sample(ctx context.Context) (samples, error) {
+	text, err := get(ctx, "http://"+h.metrics+"/metrics")
+	return parseSamples(text, func(string) bool { return true }), err
+}
+
+func (h *hub) awaitMetric(ctx context.Context, name string, want float64) error {
+	return wait.PollUntilContextTimeout(ctx, 250*time.Millisecond, patience, true, func(ctx context.Context) (bool, error) {
+		select {
+		case <-h.process.Done():
+			return false, h.process.ExitError()
+		default:
 		}
-		return true, err
+		now, err := h.sample(ctx)
+		return err == nil && now[name] == want, nil
 	})
 }
 
-func (b *bench) profileHub(ctx context.Context, address string) <-chan error {
-	done := make(chan error, 1)
-	if b.profile == "" {
-		close(done)
-		return done
-	}
-	go func() {
-		profile, err := get(ctx, "http://"+address+"/debug/pprof/profile?seconds=15")
-		done <- errors.Join(err, os.WriteFile(b.profile, profile, 0o600))
-	}()
-	return done
+// measure adds the hub's CPU to that of the work.
+func (h *hub) measure(ctx context.Context, work func() (time.Duration, error)) (cost, error) {
+	before, beforeErr := h.sample(ctx)
+	began := time.Now()
+	cpu, err := work()
+	wall := time.Since(began)
+	after, afterErr := h.sample(ctx)
+	return cost{wall: wall, cpu: cpu + after.cpu() - before.cpu()}, errors.Join(err, beforeErr, afterErr)
 }
 
-func cpuOf(ctx context.Context, metricsAddress string) (time.Duration, error) {
-	metrics, err := get(ctx, "http://"+metricsAddress+"/metrics")
+// install times the commands that a user runs.
+func (h *hub) install(ctx context.Context, releases []string, flags ...string) (cost, error) {
+	var commands [][]string
+	for _, release := range releases {
+		commands = append(commands, h.installCommand(release, flags...))
+	}
+	return h.runCommands(ctx, commands)
+}
+
+func (h *hub) installCommand(release string, flags ...string) []string {
+	return append([]string{h.trellis, "install", release, h.chart, "--wait", "--timeout", patience.String(),
+		"--max-unavailable", "100%", "--progress-deadline", patience.String(), "--kubeconfig", h.kubeconfig}, flags...)
+}
+
+func (h *hub) runCommands(ctx context.Context, commands [][]string) (cost, error) {
+	return h.measure(ctx, func() (time.Duration, error) {
+		used, err := runAll(ctx, commands)
+		return used.cpu, err
+	})
+}
+
+// register writes Shoots by hand, because `trellis register` needs the controller managers that are left out here.
+func (h *hub) register(ctx context.Context, count int, describe func(i int) (*fleet.Shoot, []byte)) error {
+	err := inParallel(count, func(i int) error {
+		shoot, kubeconfig := describe(i)
+		shoot.Namespace = metav1.NamespaceDefault
+		shoot.Spec.Connection.Kubeconfig = &fleet.KubeconfigConnection{SecretRef: fleet.SecretKeyReference{Reference: common.Reference{Name: shoot.Name}}}
+		secret := &corev1.Secret{ObjectMeta: metav1.ObjectMeta{Namespace: shoot.Namespace, Name: shoot.Name}, Data: map[string][]byte{fleet.KubeconfigKey: kubeconfig}}
+		return errors.Join(h.platform.Create(ctx, secret), h.platform.Create(ctx, shoot))
+	})
 	if err != nil {
-		return 0, err
+		return err
 	}
-	for lines := bufio.NewScanner(bytes.NewReader(metrics)); lines.Scan(); {
-		if seconds, found := strings.CutPrefix(lines.Text(), "process_cpu_seconds_total "); found {
-			return time.ParseDuration(seconds + "s")
+	return awaitCount(ctx, h, &fleet.Shoot{}, &fleet.ShootList{}, count, func(shoot *fleet.Shoot) bool {
+		return shoot.Status.IsTrue(common.ConditionReady, shoot.Generation)
+	})
+}
+
+// awaitCount waits until just so many objects fit.
+func awaitCount[T client.Object](ctx context.Context, h *hub, object T, list client.ObjectList, want int, fits func(T) bool) error {
+	ctx, cancel := context.WithTimeout(ctx, patience)
+	defer cancel()
+	m := mirror.New(h.platform)
+	objects := mirror.Add(m, object, list)
+	return m.Until(ctx, func() (bool, error) {
+		count := 0
+		for _, listed := range objects.List() {
+			if fits(listed) {
+				count++
+			}
 		}
+		return count == want, nil
+	})
+}
+
+func inParallel(count int, work func(i int) error) error {
+	var group errgroup.Group
+	group.SetLimit(atATime)
+	for i := range count {
+		group.Go(func() error { return work(i) })
 	}
-	return 0, errors.New("the hub's metrics lack process_cpu_seconds_total")
+	return group.Wait()
+}
+
+// saveProfile does nothing without -profiles. A profile that is missing spoils no figure.
+func (h *hub) saveProfile(ctx context.Context, name, query string) {
+	if h.profiles == "" {
+		return
+	}
+	profile, err := get(ctx, "http://"+h.profile+"/debug/pprof/"+query)
+	if err = errors.Join(err, os.MkdirAll(h.profiles, 0o700), os.WriteFile(filepath.Join(h.profiles, name+".pprof"), profile, 0o600)); err != nil {
+		progress("No profile %s: %v", name, err)
+	}
 }
 
 func get(ctx context.Context, url string) ([]byte, error) {
@@ -129,6 +194,9 @@ func get(ctx context.Context, url string) ([]byte, error) {
 		return nil, err
 	}
 	defer response.Body.Close()
+	if response.StatusCode != http.StatusOK {
+		return nil, fmt.Errorf("GET %s: %s", url, response.Status)
+	}
 	return io.ReadAll(response.Body)
 }
 
