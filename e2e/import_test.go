@@ -51,7 +51,7 @@ stringData: {password: {{ .Values.password | quote }}, generated: {{ randAlphaNu
 	helmInstall := []string{"install", "shop", "-n", "shop", "--create-namespace", "--set", "password=" + password}
 	one.Helm(t, append(helmInstall, shop.chart("1.0.0", files), "--set", "message=null")...).Must(t)
 	two.Helm(t, append(helmInstall, shop.chart("1.1.0", files), "--set", "image=app:2", "--server-side=false")...).Must(t)
-	one.ApplyYAML(t, workloadTemplate[strings.Index(workloadTemplate, "---"):], "-n", "default").Must(t)
+	one.ApplyYAML(t, "apiVersion: v1\nkind: Service\nmetadata: {name: app, namespace: default}\nspec: {ports: [{port: 80}]}").Must(t)
 
 	// Flux keeps a record in the namespace of its HelmRelease.
 	record := harness.Named[corev1.Secret]("shop", "sh.helm.release.v1.shop.v1")
@@ -90,7 +90,8 @@ stringData: {password: {{ .Values.password | quote }}, generated: {{ randAlphaNu
 			t.Errorf("want the exit code 1: %s", result)
 		}
 	})
-	harness.Step(t, "an install says that it has nowhere to go", func(t *testing.T) {
+	harness.Step(t, "an install and a request for access fail at once", func(t *testing.T) {
+		f.Trellis(t, "access", one.Name, "--cluster-role", "view", "--ttl", "1h").MustFail(t, "without --read-only")
 		f.Trellis(t, "install", "extra", addonOn(t, f, "extra").chart("1.0.0", nil), "--wait").MustFail(t, "every selected shoot is read-only")
 		wantUntouched(t, one)
 	})
