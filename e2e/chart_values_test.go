@@ -32,6 +32,7 @@ func TestChartsRefuseBadValues(t *testing.T) {
 		{"a part without its rights", hub, "extraArgs={--enable=cluster-profiles}", "bring the rights"},
 		{"one port for two listeners", hub, "ports.health=8080", "must differ"},
 		{"a port that needs root", hub, "ports.gateway=443", "/ports/gateway"},
+		{"an audit log that is no absolute path", hub, "audit.log=stdout", "/audit/log"},
 		{"root", hub, "podSecurityContext.runAsUser=0", "runAsUser"},
 		{"a misspelt token key", spoke, "jointoken=x", "jointoken"},
 		{"two tokens", spoke, "joinToken=x,existingJoinTokenSecret=y", "not both"},
@@ -53,6 +54,10 @@ func TestChartsLeaveOptionalObjectsOut(t *testing.T) {
 		if strings.Contains(plain, text) {
 			t.Errorf("the default hub has %s", text)
 		}
+	}
+	unaudited := renderChart(t, "trellis-hub", common.HubNamespace, "--set", "audit.log=0,audit.policy=false").Must(t).Stdout
+	if harness.Contains(t, unaudited, `"--audit-log=0"`); strings.Contains(unaudited, "kind: ValidatingAdmissionPolicy") {
+		t.Error("audit.policy=false leaves the policy")
 	}
 	monitored := renderChart(t, "trellis-hub", common.HubNamespace, "--set", "serviceMonitor.enabled=true", "--set-string", "serviceMonitor.labels.release=1").Must(t)
 	harness.Contains(t, monitored.Stdout, "kind: ServiceMonitor", `release: "1"`, "port: metrics")
