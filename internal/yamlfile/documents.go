@@ -29,12 +29,10 @@ func Documents(name string, data []byte) ([]json.RawMessage, error) {
 
 // Locate is Documents for a caller that reports lines itself. An error that has one is a *LineError.
 func Locate(data []byte) ([]Document, error) {
-	text, err := Text(data)
+	text, err := Normalized(data)
 	if err != nil {
 		return nil, err
 	}
-	// Files joined with cat keep their byte order marks.
-	text = bytes.ReplaceAll(text, []byte("\n\ufeff"), []byte("\n"))
 
 	roots, err := parse(bytes.NewReader(text))
 	if err != nil {
@@ -57,6 +55,17 @@ func Locate(data []byte) ([]Document, error) {
 		docs = append(docs, Document{JSON: doc, root: root})
 	}
 	return docs, nil
+}
+
+// Objects is Locate for a file of Kubernetes objects, where a repeated key at the top is a mistake.
+func Objects(data []byte) ([]Document, error) {
+	docs, err := Locate(data)
+	for _, doc := range docs {
+		if err := doc.checkJoined(); err != nil {
+			return nil, err
+		}
+	}
+	return docs, err
 }
 
 // parse returns the top node of each document, with aliases unexpanded.
