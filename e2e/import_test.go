@@ -126,4 +126,13 @@ stringData: {password: {{ .Values.password | quote }}, generated: {{ randAlphaNu
 		removeShoot(t, f, harness.Named[fleet.Shoot](harness.Namespace, two.Name))
 		wantUntouched(t, two)
 	})
+	harness.Step(t, "made read-only again, it revokes its access, and the requests can go", func(t *testing.T) {
+		request := viewRequest("earlier", one.Name)
+		holder := grantAccess(t, f, request)
+		holder.awaitWorks(t)
+		f.MustTrellis(t, "register", one.Name, "--from-kubeconfig", one.KubeconfigPath, "--read-only", "--yes", "--wait")
+		holder.awaitRefused(t)
+		harness.Check(t, f.Platform.Delete(t.Context(), request))
+		f.Platform.AwaitGone(t, request)
+	})
 }

@@ -200,11 +200,11 @@ func (a *addon) awaitHistory(shoot *harness.Cluster, want string) {
 	})
 }
 
-// writes lists what the hub has written to the release's namespace, or under its name.
+// writes lists what the hub has written to the release's namespace, or under its name, but for the events that tell of repairs.
 func (a *addon) writes(shoot *harness.Cluster) []clusters.Write {
 	a.t.Helper()
 	return slices.DeleteFunc(shoot.HubWrites(a.t), func(write clusters.Write) bool {
-		return write.Namespace != a.name && write.Name != a.name && !strings.Contains(write.Name, "."+a.name+".")
+		return write.Resource == "events" || write.Namespace != a.name && write.Name != a.name && !strings.Contains(write.Name, "."+a.name+".")
 	})
 }
 

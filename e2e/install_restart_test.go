@@ -3,6 +3,7 @@
 package e2e
 
 import (
+	"fmt"
 	"slices"
 	"testing"
 
@@ -14,7 +15,6 @@ import (
 	fleet "github.com/trellis-hub/trellis/api/fleet/v1alpha1"
 	install "github.com/trellis-hub/trellis/api/install/v1alpha1"
 	"github.com/trellis-hub/trellis/e2e/harness"
-	"github.com/trellis-hub/trellis/internal/sandbox/clusters"
 	"github.com/trellis-hub/trellis/internal/sandbox/workloads"
 )
 
@@ -78,10 +78,16 @@ func testIdleRestart(a *addon) {
 		}
 	}
 	for i, shoot := range a.Shoots {
-		writes := shoot.HubWrites(t)[onShoots[i]:]
-		if len(writes) != repairs || slices.ContainsFunc(writes, func(write clusters.Write) bool { return write.Resource != "configmaps" || write.Name != a.name }) {
-			t.Errorf("%s: want only the repairs that were asked for, got %v", shoot.Name, writes)
-		}
+		harness.Eventually(t, func() error {
+			var written []string
+			for _, write := range shoot.HubWrites(t)[onShoots[i]:] {
+				written = append(written, write.Resource+" in "+write.Namespace)
+			}
+			if want := slices.Repeat([]string{"configmaps in " + a.name, "events in " + a.name}, repairs); !slices.Equal(written, want) {
+				return fmt.Errorf("%s: want only the repairs that were asked for, each with its event, got %q", shoot.Name, written)
+			}
+			return nil
+		})
 	}
 	for _, write := range a.Platform.HubWrites(t)[onPlatform:] {
 		if write.Resource == "events" && write.Namespace == harness.Namespace {

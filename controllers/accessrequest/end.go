@@ -42,6 +42,10 @@ func revoke(ctx context.Context, request *fleet.AccessRequest, target pershoot.T
 	var err error
 	switch revoked := hasNoAccount(request) && !hadAccess; {
 	case isReadOnly(target) && (hadAccess || request.Status.Username != "") && !target.GivenUp():
+		// `trellis register --read-only` deletes the accounts itself.
+		if target.Connection != nil && accounts.NewGrant(request, target.Connection.Labels()).IsGone(ctx, target.Connection) {
+			return true, reconciler.Proceed()
+		}
 		return false, reconciler.Stalled(reasonRevocationPending, "the account still exists: Shoot %s is read-only; set its spec.mode to Managed, or annotate it with %s=true", target.Key, fleet.AnnotationAbandon)
 	case isReadOnly(target):
 	case revoked && target.Connection != nil:

@@ -176,6 +176,15 @@ func (g *Grant) Sweep(ctx context.Context, shoot *registry.Connection) error {
 	return remove(ctx, shoot, shoot.GetClient(), requestLabels(g.request), everything)
 }
 
+// IsGone reports whether a shoot surely has nothing of a request. It only reads.
+func (g *Grant) IsGone(ctx context.Context, shoot *registry.Connection) bool {
+	gone := true
+	err := remove(ctx, shoot, shoot.GetAPIReader(), requestLabels(g.request), func(client.Object) bool { gone = false; return false })
+	return gone && err == nil && !slices.ContainsFunc(g.objects(), func(object client.Object) bool {
+		return !apierrors.IsNotFound(shoot.GetAPIReader().Get(ctx, client.ObjectKeyFromObject(object), emptyLike(object)))
+	})
+}
+
 // RevokeAll deletes the accounts and RBAC of every request for a shoot.
 func RevokeAll(ctx context.Context, shoot *registry.Connection) error {
 	return remove(ctx, shoot, shoot.GetAPIReader(), nil, everything)
