@@ -17,6 +17,8 @@ const (
 
 var routineSteps = []string{"WaitingForRollout", "WaitingForAccess", "Deploying"}
 
+func (*handler) AreNumerous() {}
+
 func (p *pass) unlessBrief(outcome reconciler.Outcome) reconciler.Outcome {
 	var until time.Time
 	switch {

@@ -10,6 +10,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/client-go/tools/events"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/log"
@@ -26,10 +27,8 @@ import (
 	"github.com/trellis-hub/trellis/internal/referenced"
 )
 
-const (
-	// A pass looks at every shoot, so changes of single shoots are gathered first.
-	batchDelay = 150 * time.Millisecond
-)
+// Changes of single shoots are gathered first, since each pass writes status.
+const batchDelay = 150 * time.Millisecond
 
 // Options are the controller's dependencies and settings.
 type Options struct {
@@ -44,12 +43,14 @@ type handler struct {
 	// started is when this replica began to lead. No deadline runs while there is no hub.
 	started func() time.Time
 	writes  ownWrites
+	memory  memory
 }
 
 // Setup adds the controller to the fleet manager.
 func Setup(manager mcmanager.Manager, options Options) error {
 	c := reconciler.New(manager, "rollout")
 	h := &handler{Options: options, client: c.Client, events: c.Events, started: sync.OnceValue(time.Now)}
+	h.memory.touched, h.memory.recalls = map[string]sets.Set[types.NamespacedName]{}, map[string]*recall{}
 	reconciler.For(c, &install.ControllerRegistration{}, h, nil)
 	offers.WatchDeployments(c, func(_ context.Context, registration string) []types.NamespacedName {
 		return []types.NamespacedName{{Name: registration}}
@@ -67,6 +68,7 @@ func Setup(manager mcmanager.Manager, options Options) error {
 	c.WatchBatched(&fleet.Shoot{}, batchDelay, h.registrationsOfShoot, predicate.Or(reconciler.IntentOrReadyChanged, demandChanged))
 	c.WatchBatched(&install.ControllerInstallation{}, batchDelay, func(_ context.Context, object client.Object) []types.NamespacedName {
 		if installation, _ := object.(*install.ControllerInstallation); installation.Spec.Source.Kind == install.KindControllerRegistration {
+			h.memory.touch(installation.Spec.Source.Name, index.ShootOf(installation, installation.Spec.ShootRef))
 			return []types.NamespacedName{{Name: installation.Spec.Source.Name}}
 		}
 		return nil
@@ -96,6 +98,7 @@ func (h *handler) registrationsOfShoot(ctx context.Context, shoot client.Object)
 	}
 	for i := range registrations.Items {
 		if selector, _ := demand.Selector(&registrations.Items[i]); selector.Matches(labels.Set(shoot.GetLabels())) {
+			h.memory.touch(registrations.Items[i].Name, client.ObjectKeyFromObject(shoot))
 			keys = append(keys, types.NamespacedName{Name: registrations.Items[i].Name})
 		}
 	}

@@ -35,7 +35,10 @@ type pass struct {
 	record *install.Rollout
 }
 
-func (h *handler) Forget(registration types.NamespacedName) { h.writes.forget(registration.Name) }
+func (h *handler) Forget(registration types.NamespacedName) {
+	h.writes.forget(registration.Name)
+	h.memory.forget(registration.Name)
+}
 
 // begin returns nil and an outcome if the pass cannot go on.
 func (h *handler) begin(ctx context.Context, registration *install.ControllerRegistration) (*pass, reconciler.Outcome) {
@@ -68,15 +71,41 @@ func (h *handler) Reconcile(ctx context.Context, registration *install.Controlle
 	if err != nil {
 		return reconciler.Stalled("InvalidRollout", "%v; no shoot is changed until it is mended", err)
 	}
-	if p.view, err = h.survey(ctx, p.offers, p.offer); err != nil {
-		return reconciler.Failed("PlatformError", err)
+	if outcome = p.roll(ctx, policy); !source.IsDone() && !outcome.IsSilent() {
+		return source.AndRetry(outcome)
 	}
-	decision, err := p.advance(ctx, policy)
+	return outcome
+}
+
+func (p *pass) roll(ctx context.Context, policy rollout.Policy) reconciler.Outcome {
+	resources, err := p.Inputs.ResourcesDigest(ctx, p.offer.Revision)
 	if err != nil {
 		return reconciler.Failed("PlatformError", err)
 	}
-	if outcome = p.carryOut(ctx, &decision); !source.IsDone() && !outcome.IsSilent() {
-		return source.AndRetry(outcome)
+	premises, known := p.premises(resources), p.memory.take(p.registration.Name)
+	switch {
+	case known != nil && known.premises == premises && time.Now().Before(known.due):
+		p.memory.keep(p.registration.Name, known)
+		return reconciler.Silent().Within(time.Until(known.due))
+	case known.holdsFor(premises, p.record):
+		known.unsettleOpen()
+		p.view, err = p.surveyOnly(ctx, known.open)
+		p.view.settled = known.settled
+	default:
+		known = newRecall(premises, policy)
+		p.view, err = p.surveyAll(ctx)
+	}
+	var decision rollout.Decision
+	if err == nil {
+		decision, err = p.advance(ctx, policy, resources)
+	}
+	if err != nil {
+		return reconciler.Failed("PlatformError", err)
+	}
+	outcome, written := p.carryOut(ctx, &decision)
+	if written {
+		known.learn(p.view, &decision, p.record)
+		p.memory.keep(p.registration.Name, known)
 	}
 	return outcome
 }
@@ -88,8 +117,9 @@ func (h *handler) Finalize(ctx context.Context, registration *install.Controller
 		return outcome
 	}
 	var err error
-	if p.view, err = h.survey(ctx, p.offers, p.offer); err == nil && len(p.view.leaving) > 0 {
-		return p.carryOut(ctx, nil)
+	if p.view, err = p.surveyAll(ctx); err == nil && len(p.view.leaving) > 0 {
+		outcome, _ = p.carryOut(ctx, nil)
+		return outcome
 	}
 	if err == nil {
 		err = client.IgnoreNotFound(h.client.Delete(ctx, p.record))
@@ -100,11 +130,10 @@ func (h *handler) Finalize(ctx context.Context, registration *install.Controller
 	return reconciler.Proceed()
 }
 
-func (p *pass) advance(ctx context.Context, policy rollout.Policy) (rollout.Decision, error) {
+func (p *pass) advance(ctx context.Context, policy rollout.Policy, resources string) (_ rollout.Decision, err error) {
 	revision := p.offer.Revision
-	resources, err := p.Inputs.ResourcesDigest(ctx, revision)
 	situation := rollout.Situation{
-		Registration: p.registration, Policy: policy, Record: p.record.Spec, Now: time.Now(), HubStarted: p.started(),
+		Registration: p.registration, Policy: policy, Record: p.record.Spec, Settled: p.view.settled, Now: time.Now(), HubStarted: p.started(),
 		Goal: rollout.Goal{Revision: revision.Name, Chart: revision.Spec.Helm.Chart, ResourcesDigest: resources},
 		Inputs: func(member rollout.Member, name string) (string, bool) {
 			digest, usable, inputsErr := p.inputsOf(ctx, member, name)
@@ -167,7 +196,7 @@ func (p *pass) inputsOf(ctx context.Context, member rollout.Member, name string)
 }
 
 // carryOut writes the record, then the installations, and then reports. The decision is nil for a deleted registration.
-func (p *pass) carryOut(ctx context.Context, decision *rollout.Decision) reconciler.Outcome {
+func (p *pass) carryOut(ctx context.Context, decision *rollout.Decision) (_ reconciler.Outcome, written bool) {
 	record := p.record.Spec.DeepCopy()
 	var edits []*install.ControllerInstallation
 	var next []time.Time
@@ -183,7 +212,7 @@ func (p *pass) carryOut(ctx context.Context, decision *rollout.Decision) reconci
 		err = p.writes.updateAll(ctx, p.client, p.registration.Name, append(edits, approved...))
 	}
 	if err != nil {
-		return reconciler.Failed("PlatformError", err)
+		return reconciler.Failed("PlatformError", err), false
 	}
 	outcome := p.view.summarize(p.registration, decision, removals.Held)
 	for _, at := range append(next, removals.Next) {
@@ -191,7 +220,7 @@ func (p *pass) carryOut(ctx context.Context, decision *rollout.Decision) reconci
 			outcome = outcome.Within(time.Until(at))
 		}
 	}
-	return outcome
+	return outcome, true
 }
 
 // held returns the installations that the guard holds. One on a paused shoot is not marked until the pause ends, and is not waited for.

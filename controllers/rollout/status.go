@@ -124,6 +124,10 @@ func (v fleetView) summarize(registration *install.ControllerRegistration, decis
 		for _, member := range v.targets {
 			t.addTarget(member, decision.Standings[member.Name()], decision.Run.Revision)
 		}
+		for _, count := range v.settled {
+			t.counts.Wanted += int32(count)
+			t.counts.Ready += int32(count)
+		}
 		status.RevisionRef, status.Rollout = &common.Reference{Name: decision.Run.Revision}, &decision.Progress
 	}
 	t.addDepartures(v.leaving, held)

@@ -5,6 +5,7 @@ import (
 	"errors"
 
 	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/util/sets"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	fleet "github.com/trellis-hub/trellis/api/fleet/v1alpha1"
@@ -19,6 +20,8 @@ import (
 type fleetView struct {
 	targets []target
 	leaving []departure
+	// settled counts, for each wave, the shoots that were not looked at.
+	settled []int
 }
 
 // target is a shoot that should have the release.
@@ -37,25 +40,51 @@ func (d departure) awaitsApproval() bool {
 	return d.hold != nil && d.hold.Reason == demand.ReasonAwaitingApproval
 }
 
-// survey asks demand's own function what each shoot should have, and so never reports on a fleet that demand has yet to reach.
-func (h *handler) survey(ctx context.Context, all demand.Offers, offer *demand.Offer) (fleetView, error) {
+func (p *pass) surveyAll(ctx context.Context) (fleetView, error) {
 	shoots, installations := &fleet.ShootList{}, &install.ControllerInstallationList{}
 	err := errors.Join(
-		h.client.List(ctx, shoots, client.UnsafeDisableDeepCopy),
-		h.client.List(ctx, installations, index.ByRegistration(offer.Name()), client.UnsafeDisableDeepCopy))
-	own := make(map[types.NamespacedName]*install.ControllerInstallation, len(installations.Items))
-	for i := range installations.Items {
-		own[client.ObjectKeyFromObject(&installations.Items[i])] = &installations.Items[i]
+		p.client.List(ctx, shoots, client.UnsafeDisableDeepCopy),
+		p.client.List(ctx, installations, index.ByRegistration(p.offer.Name()), client.UnsafeDisableDeepCopy))
+	if err != nil {
+		return fleetView{}, err
+	}
+	return p.survey(ctx, shoots.Items, installations.Items)
+}
+
+func (p *pass) surveyOnly(ctx context.Context, keys sets.Set[types.NamespacedName]) (fleetView, error) {
+	var shoots []fleet.Shoot
+	var installations []install.ControllerInstallation
+	for key := range keys {
+		state, err := offers.StateOf(ctx, p.client, key)
+		if err != nil {
+			return fleetView{}, err
+		}
+		if state.Shoot != nil {
+			shoots = append(shoots, *state.Shoot)
+		}
+		for _, installation := range state.Installations {
+			if source := installation.Spec.Source; source.Kind == install.KindControllerRegistration && source.Name == p.offer.Name() {
+				installations = append(installations, installation)
+			}
+		}
+	}
+	return p.survey(ctx, shoots, installations)
+}
+
+// survey asks demand's own function what each shoot should have, and so never reports on a fleet that demand has yet to reach.
+func (p *pass) survey(ctx context.Context, shoots []fleet.Shoot, installations []install.ControllerInstallation) (view fleetView, err error) {
+	offer, own := p.offer, make(map[types.NamespacedName]*install.ControllerInstallation, len(installations))
+	for i := range installations {
+		own[client.ObjectKeyFromObject(&installations[i])] = &installations[i]
 	}
 	decide := func(shoot types.NamespacedName) *demand.Decision {
-		state, stateErr := offers.StateOf(ctx, h.client, shoot)
+		state, stateErr := offers.StateOf(ctx, p.client, shoot)
 		err = errors.Join(err, stateErr)
-		return demand.Decide(state, all)
+		return demand.Decide(state, p.offers)
 	}
 
-	var view fleetView
-	for i := 0; i < len(shoots.Items) && err == nil; i++ {
-		shoot := &shoots.Items[i]
+	for i := 0; i < len(shoots) && err == nil; i++ {
+		shoot := &shoots[i]
 		if !offer.Covers(shoot) {
 			continue
 		}

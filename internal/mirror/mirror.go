@@ -9,6 +9,7 @@ import (
 	"slices"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"github.com/go-logr/logr"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -18,6 +19,12 @@ import (
 	"k8s.io/apimachinery/pkg/watch"
 	"k8s.io/client-go/tools/cache"
 	"sigs.k8s.io/controller-runtime/pkg/client"
+)
+
+// A check reads every object, so on a large fleet changes are gathered for a multiple of its time.
+const (
+	restFactor  = 50
+	longestRest = 500 * time.Millisecond
 )
 
 // Mirror is a group of watches.
@@ -92,8 +99,13 @@ func (m *Mirror) Until(ctx context.Context, check func() (done bool, err error))
 		if slices.ContainsFunc(m.sources, func(s *source) bool { return !s.synced.Load() }) {
 			continue
 		}
+		began := time.Now()
 		if done, err := check(); done || err != nil {
 			return err
+		}
+		select {
+		case <-ctx.Done():
+		case <-time.After(min(restFactor*time.Since(began), longestRest)):
 		}
 	}
 }

@@ -12,7 +12,6 @@ import (
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
-	"k8s.io/client-go/tools/events"
 	"k8s.io/client-go/util/retry"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
@@ -63,6 +62,11 @@ type abandoner[T Object] interface {
 // A Handler implements pauser if something beside the annotation can pause its objects. While that is not known, no work is done.
 type pauser[T Object] interface {
 	PausedBy(ctx context.Context, object T) (cause string, known bool)
+}
+
+// A Handler implements numerous if its objects are so many that an event for each plain success would load the platform.
+type numerous interface {
+	AreNumerous()
 }
 
 // Gate decides whether an object may be worked on now. If not, the gate sees
@@ -158,7 +162,7 @@ func (l *loop[T]) work(ctx context.Context, key types.NamespacedName, object T) 
 	if err := PatchStatus(ctx, l.controller.Client, before, object); err != nil {
 		return 0, err
 	}
-	announce(ctx, l.controller.Events, before, object, outcome)
+	l.announce(ctx, before, object, outcome)
 	return l.nextPass(key, object, outcome), nil
 }
 
@@ -252,7 +256,7 @@ func (l *loop[T]) forget(key types.NamespacedName) {
 }
 
 // announce logs and records a change of Ready. Waiting is quiet.
-func announce(ctx context.Context, recorder events.EventRecorder, before, after Object, outcome Outcome) {
+func (l *loop[T]) announce(ctx context.Context, before, after Object, outcome Outcome) {
 	was, is := Current(before, common.ConditionReady), Current(after, common.ConditionReady)
 	if outcome.state == waiting || is == nil || was != nil && was.Status == is.Status && was.Reason == is.Reason {
 		return
@@ -264,5 +268,7 @@ func announce(ctx context.Context, recorder events.EventRecorder, before, after 
 		eventType = corev1.EventTypeWarning
 		log.FromContext(ctx).Error(errors.New(is.Message), "Not ready", "reason", is.Reason)
 	}
-	recorder.Eventf(after, nil, eventType, is.Reason, "Reconcile", "%s", is.Message)
+	if _, many := l.handler.(numerous); !many || was != nil || !outcome.IsDone() {
+		l.controller.Events.Eventf(after, nil, eventType, is.Reason, "Reconcile", "%s", is.Message)
+	}
 }

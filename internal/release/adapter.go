@@ -3,6 +3,7 @@ package release
 import (
 	"errors"
 	"io"
+	"net/http"
 	"slices"
 
 	"helm.sh/helm/v4/pkg/kube"
@@ -10,7 +11,6 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
-	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/cli-runtime/pkg/resource"
 	"k8s.io/client-go/rest"
 )
@@ -19,6 +19,8 @@ import (
 type adapter struct{ *operation }
 
 var _ kube.Interface = adapter{}
+
+var unstructuredContent = resource.UnstructuredPlusDefaultContentConfig()
 
 // IsReachable is the registry's concern.
 func (adapter) IsReachable() error { return nil }
@@ -38,17 +40,14 @@ func (a adapter) Build(reader io.Reader, toApply bool) (kube.ResourceList, error
 		return nil, err
 	}
 
-	clients := map[schema.GroupVersion]*rest.RESTClient{}
 	infos := make(kube.ResourceList, 0, len(objects))
 	for _, object := range objects {
-		groupVersion := object.mapping.Resource.GroupVersion()
-		if clients[groupVersion] == nil {
-			if clients[groupVersion], err = a.restClient(groupVersion); err != nil {
-				return nil, err
-			}
+		client, err := a.restClient(object)
+		if err != nil {
+			return nil, err
 		}
 		infos = append(infos, &resource.Info{
-			Client: clients[groupVersion], Mapping: object.mapping,
+			Client: client, Mapping: object.mapping,
 			Namespace: object.GetNamespace(), Name: object.GetName(), Object: object.Unstructured,
 		})
 	}
@@ -83,14 +82,18 @@ func (o *operation) parseExisting(manifest string) ([]Object, error) {
 	return objects, err
 }
 
-func (o *operation) restClient(groupVersion schema.GroupVersion) (*rest.RESTClient, error) {
-	config := *o.config
-	config.ContentConfig = resource.UnstructuredPlusDefaultContentConfig()
+// restClient serves only Helm's check of who owns an object.
+func (o *operation) restClient(object Object) (*rest.RESTClient, error) {
+	config, groupVersion, client := *o.config, object.mapping.Resource.GroupVersion(), o.http
+	if o.lacksNamespace && object.GetNamespace() == o.release.Namespace {
+		client = &http.Client{Transport: nothingThere{}}
+	}
+	config.ContentConfig = unstructuredContent
 	config.GroupVersion, config.APIPath = &groupVersion, "/apis"
 	if groupVersion.Group == "" {
 		config.APIPath = "/api"
 	}
-	return rest.RESTClientForConfigAndClient(&config, o.http)
+	return rest.RESTClientForConfigAndClient(&config, client)
 }
 
 func objectsOf(infos kube.ResourceList) []Object {

@@ -96,10 +96,8 @@ func (o *operation) keepGenerated(rendered []*unstructured.Unstructured, content
 	var workloads [][3]*unstructured.Unstructured
 	for _, object := range rendered {
 		mapping, err := catalog.mapping(object.GroupVersionKind())
-		other := slices.IndexFunc(again, func(other *unstructured.Unstructured) bool {
-			return other.GroupVersionKind() == object.GroupVersionKind() && other.GetNamespace() == object.GetNamespace() && other.GetName() == object.GetName()
-		})
-		if err != nil || other < 0 {
+		other := namesake(object, again)
+		if err != nil || other == nil {
 			continue
 		}
 		fresh := place(object.DeepCopy(), mapping, o.release.Namespace)
@@ -110,7 +108,7 @@ func (o *operation) keepGenerated(rendered []*unstructured.Unstructured, content
 		if live == nil {
 			continue
 		}
-		keepDiffering(object.Object, again[other].Object, live.Object)
+		keepDiffering(object.Object, other.Object, live.Object)
 		if kind := object.GetKind(); (kind == "Secret" || kind == "ConfigMap") && !isHook(fresh) {
 			configChanges = configChanges || !hasAll(live.Object["data"], object.Object["data"])
 		}

@@ -126,7 +126,7 @@ func (o *operation) create(object Object) (*unstructured.Unstructured, error) {
 }
 
 func (o *operation) update(object Object) (*unstructured.Unstructured, error) {
-	return o.converge(o.ctx, o.release, object, o.upgradeOptions(object))
+	return o.converge(o.ctx, o.release, object, o.upgradeOptions(object), o.isAsApplied(object))
 }
 
 func (o *operation) upgradeOptions(object Object) drift.Options {
@@ -156,8 +156,8 @@ func (c clients) force(ctx context.Context, id ObjectID, object *unstructured.Un
 	return live, err
 }
 
-// converge applies an object over the live one, leaving to others what is theirs.
-func (c clients) converge(ctx context.Context, release install.Release, object Object, options drift.Options) (*unstructured.Unstructured, error) {
+// converge applies an object over the live one, leaving to others what is theirs. An unchanged one is applied only if it has drifted.
+func (c clients) converge(ctx context.Context, release install.Release, object Object, options drift.Options, unchanged bool) (*unstructured.Unstructured, error) {
 	for attempt := 0; ; attempt++ {
 		live, err := c.get(ctx, object.ID())
 		switch {
@@ -171,6 +171,8 @@ func (c clients) converge(ctx context.Context, release install.Release, object O
 			} else if !adoptable {
 				return nil, conflict(object.ID(), OfObject(live))
 			}
+		case unchanged && isInOrder(object, live, options):
+			return live, nil
 		}
 		applied, err := c.applyOver(ctx, object, live, options, attempt < lockedAttempts)
 		switch {

@@ -2,6 +2,7 @@ package release
 
 import (
 	"context"
+	"crypto/sha256"
 	"errors"
 	"fmt"
 	"io"
@@ -14,11 +15,12 @@ import (
 	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/client-go/discovery"
+
+	"github.com/trellis-hub/trellis/internal/names"
 )
 
 // catalog is what a shoot serves. It is not changed once made.
 type catalog struct {
-	etag         string
 	kinds        map[schema.GroupVersionKind]*meta.RESTMapping
 	capabilities *common.Capabilities
 	// unknown holds the groups whose discovery failed, which are not therefore empty.
@@ -29,22 +31,33 @@ type catalog struct {
 func (s *Shoot) currentCatalog(ctx context.Context) (*catalog, error) {
 	s.catalogMu.Lock()
 	defer s.catalogMu.Unlock()
-	known := ""
-	if s.catalog != nil {
-		known = s.catalog.etag
-	}
-	etag, err := s.discoveryETag(ctx, known)
+	etag, err := s.discoveryETag(ctx, s.etag)
 	if err != nil {
 		return nil, fmt.Errorf("discovering the shoot's APIs: %w", err)
 	}
-	if etag == "" || etag != known {
+	if etag == "" || etag != s.etag {
 		found, err := s.discover()
 		if err != nil {
 			return nil, fmt.Errorf("discovering the shoot's APIs: %w", err)
 		}
-		found.etag, s.catalog = etag, found
+		s.etag, s.catalog = etag, s.engine.share(found)
 	}
 	return s.catalog, nil
+}
+
+// share goes by content and not by ETag, which one shoot could choose to mislead the hub about another.
+func (e *Engine) share(found *catalog) *catalog {
+	var kinds []string
+	for kind, mapping := range found.kinds {
+		kinds = append(kinds, names.Digest(kind.Group, kind.Version, kind.Kind, mapping.Resource.Resource, string(mapping.Scope.Name())))
+	}
+	slices.Sort(kinds)
+	key := sha256.Sum256(fmt.Appendf(nil, "%q %q %q %#v", kinds, found.capabilities.APIVersions, slices.Sorted(maps.Keys(found.unknown)), found.capabilities.KubeVersion))
+	if cached, known := e.catalogs.Get(key); known {
+		found, _ = cached.(*catalog)
+	}
+	e.catalogs.Add(key, found)
+	return found
 }
 
 // discoveryETag is empty if the server has none.

@@ -60,6 +60,7 @@ func (o *operation) deploy(slot Slot, content Content) (*Deployed, error) {
 		return nil, o.explain(err, ApplyFailed)
 	}
 
+	o.noteNamespace()
 	labels := map[string]string{installationLabel: slot.Installation, appliedLabel: content.Digest}
 	result, err := o.installOrUpgrade(content, labels, o.adoption != nil)
 	if err != nil && !o.writing && o.adoption == nil {

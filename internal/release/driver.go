@@ -108,8 +108,11 @@ func (r *records) Create(key string, created helmrelease.Releaser) error {
 		_, err := r.core.Secrets(r.release.Namespace).Create(r.ctx, secret, metav1.CreateOptions{FieldManager: fieldManager})
 		return err
 	}
-	if err = create(); apierrors.IsNotFound(err) {
-		err = errors.Join(r.createNamespace(release), create())
+	if !r.lacksNamespace {
+		err = create()
+	}
+	if r.lacksNamespace || apierrors.IsNotFound(err) {
+		r.lacksNamespace, err = false, errors.Join(r.createNamespace(release), create())
 	}
 	if err != nil {
 		return fmt.Errorf("storing the release record: %w", err)

@@ -27,6 +27,7 @@ import (
 const (
 	fieldManager   = drift.Manager
 	cachedCRDFiles = 256
+	cachedCatalogs = 64
 )
 
 // Engine holds what all shoots share.
@@ -36,11 +37,13 @@ type Engine struct {
 	slots    chan struct{}
 	seed     maphash.Seed
 	crdFiles *lru.Cache
+	// catalogs lets shoots that serve the same share one.
+	catalogs *lru.Cache
 }
 
 // NewEngine returns an engine that works on so many releases at once. One that waits for a hook or a slow shoot does not count.
 func NewEngine(concurrency int) *Engine {
-	return &Engine{codec: newRecordCodec(), slots: make(chan struct{}, concurrency), seed: maphash.MakeSeed(), crdFiles: lru.New(cachedCRDFiles)}
+	return &Engine{codec: newRecordCodec(), slots: make(chan struct{}, concurrency), seed: maphash.MakeSeed(), crdFiles: lru.New(cachedCRDFiles), catalogs: lru.New(cachedCatalogs)}
 }
 
 // Shoot is one cluster, reached as one account.
@@ -50,6 +53,7 @@ type Shoot struct {
 
 	catalogMu sync.Mutex
 	catalog   *catalog
+	etag      string
 }
 
 // Shoot returns the engine's view of a cluster. It makes no request.

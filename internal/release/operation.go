@@ -73,6 +73,8 @@ type operation struct {
 	untouched bool
 	// retrying means that the last attempt failed or was cut off.
 	retrying bool
+	// lacksNamespace means that the release's namespace was seen not to exist, and has not been made yet.
+	lacksNamespace bool
 	// deletionErr is the cause that Helm's uninstall drops.
 	deletionErr error
 	// rehearsal is nil unless this is a preview.

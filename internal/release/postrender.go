@@ -19,7 +19,7 @@ type postRenderer struct {
 
 // postRenderer is nil where there is nothing to do, since Helm then spares a round through YAML.
 func (o *operation) postRenderer(content Content) postrenderer.PostRenderer {
-	if len(content.Patches) == 0 && o.adoption == nil {
+	if len(content.Patches) == 0 && o.adoption == nil && !o.repeats(content) {
 		return nil
 	}
 	return postRenderer{o, content}
@@ -27,6 +27,9 @@ func (o *operation) postRenderer(content Content) postrenderer.PostRenderer {
 
 func (p postRenderer) Run(rendered *bytes.Buffer) (*bytes.Buffer, error) {
 	objects, err := parsePatched(rendered.String(), p.content.Patches)
+	if err == nil && p.repeats(p.content) {
+		err = p.keepFirstTry(objects, p.content)
+	}
 	if err == nil && p.adoption != nil {
 		objects, err = p.keepWhatRuns(objects, p.content)
 	}

@@ -107,7 +107,7 @@ func (s *Shoot) Inspect(ctx context.Context, slot Slot, object Object) (Finding,
 
 // Repair puts one object back as the release has it. It makes no Helm revision.
 func (s *Shoot) Repair(ctx context.Context, slot Slot, object Object) (Live, error) {
-	live, err := s.converge(ctx, slot.Release, object, drift.Options{Ignore: slot.Settings.Ignore})
+	live, err := s.converge(ctx, slot.Release, object, drift.Options{Ignore: slot.Settings.Ignore}, false)
 	if err != nil {
 		err = fmt.Errorf("repairing %s: %w", object.ID(), err)
 	}

@@ -25,6 +25,9 @@ type Situation struct {
 	Record       install.RolloutSpec
 	Goal         Goal
 	Members      []Member
+	// Settled counts, for each wave, the members that are left out: their Standing said so, and
+	// neither they nor the registration, its goal or its record have changed since.
+	Settled []int
 	// Held are the shoots whose releases the removal guard holds. Undoing the edit would make them members again.
 	Held []*fleet.Shoot
 	// Inputs returns a member's inputs digest for a revision, which is empty if
@@ -59,6 +62,10 @@ type Standing struct {
 	Pinned bool
 	// Failure is set for a member that has failed or is overdue.
 	Failure *install.ShootFailure
+	// Wave is an index into the policy's.
+	Wave int
+	// Settled means that the run is complete, and that only a change can give this member anything to do.
+	Settled bool
 }
 
 // advance is the state of one call.
@@ -128,7 +135,7 @@ func (a *advance) plan(passed int) Step {
 	for i, s := range a.seats {
 		targets[i], byName[s.target.Name] = s.target, s
 	}
-	step := Plan(targets, a.Policy, Progress{Passed: passed, Approved: a.approvedWaves(), Paused: a.paused()}, a.Now)
+	step := Plan(targets, a.Policy, Progress{Passed: passed, Approved: a.approvedWaves(), Paused: a.paused(), Settled: a.Settled}, a.Now)
 	for _, name := range step.Move {
 		byName[name].moved = true
 	}
@@ -148,22 +155,25 @@ func (a *advance) decision(step Step) Decision {
 	}
 	passed := a.ledger.passed(a.Policy)
 	for i, wave := range a.Policy.Waves {
-		d.Progress.Waves = append(d.Progress.Waves, install.WaveProgress{Name: wave.Name, Passed: i < passed})
+		settled := int32(settledIn(a.Settled, i))
+		d.Progress.Waves = append(d.Progress.Waves, install.WaveProgress{Name: wave.Name, Passed: i < passed, Shoots: settled, Healthy: settled})
 	}
 	if step.Wait != nil && step.Wait.Reason == WaitApproval {
 		d.Progress.AwaitingApproval = a.Policy.Waves[step.Passed].Name
 	}
 	for _, s := range a.seats {
-		standing := Standing{State: s.target.State, Away: s.target.Away, Pinned: s.pin != nil && s.target.State != Healthy}
+		standing := Standing{Wave: s.target.Wave, State: s.target.State, Away: s.target.Away, Pinned: s.pin != nil && s.target.State != Healthy}
 		if s.moved {
 			standing.State = Moving
 			d.Moves = append(d.Moves, a.assigned(s))
 		} else if s.target.HasFailed(a.Policy, a.Now) {
 			standing.State, standing.Failure = Failed, s.failure(a.Policy.Deadline)
 		}
-		if marked := s.marked(); marked != nil && !s.moved {
+		marked := s.marked()
+		if marked != nil && !s.moved {
 			d.Marks = append(d.Marks, marked)
 		}
+		standing.Settled = run.Phase == install.PhaseComplete && standing.State == Healthy && !standing.Away && s.revision == a.Goal.Revision && s.pin == nil && marked == nil
 		d.Standings[s.target.Name] = standing
 		count(&d.Progress.Waves[s.target.Wave], standing)
 	}

@@ -2,6 +2,7 @@ package rollout
 
 import (
 	"fmt"
+	"reflect"
 	"slices"
 	"strings"
 	"testing"
@@ -106,6 +107,7 @@ func (m *model) pass() bool {
 		m.t.Fatal(err)
 	}
 	m.last = Advance(m.Situation)
+	m.wantTheSameWithoutTheSettled()
 	changed := !equality.Semantic.DeepEqual(m.Record, m.last.Record) || len(m.last.Moves)+len(m.last.Marks) > 0
 	m.Record = m.last.Record
 	for _, written := range slices.Concat(m.last.Moves, m.last.Marks) {
@@ -121,6 +123,26 @@ func (m *model) pass() bool {
 		m.log = append(m.log, strings.Join(moves, ","))
 	}
 	return changed
+}
+
+// wantTheSameWithoutTheSettled holds every test's every pass to what the controller relies on.
+func (m *model) wantTheSameWithoutTheSettled() {
+	if !equality.Semantic.DeepEqual(m.Record, m.last.Record) {
+		return
+	}
+	brief := m.Situation
+	brief.Settled = make([]int, len(m.Policy.Waves))
+	brief.Members = slices.DeleteFunc(slices.Clone(m.Members), func(member Member) bool {
+		standing := m.last.Standings[member.Name()]
+		if standing.Settled {
+			brief.Settled[standing.Wave]++
+		}
+		return standing.Settled
+	})
+	got, want := Advance(brief), m.last
+	if got.Standings, want.Standings = nil, nil; !reflect.DeepEqual(got, want) {
+		m.t.Fatalf("without the settled members the decision is\n%+v\nand with them\n%+v", got, want)
+	}
 }
 
 // settle runs until nothing changes without the clock. Each pass comes twice, as it does when the installer is slow.

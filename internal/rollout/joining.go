@@ -43,7 +43,7 @@ func (a *advance) welcome(seats []*seat) {
 	for _, s := range seats {
 		wave := s.target.Wave
 		if s.Installation == nil || s.Member.revision() != "" || s.moved || s.pin != nil || s.target.Away || s.target.Held != "" ||
-			arriving[wave] >= a.Policy.Waves[wave].Limit(sizes[wave], true) || failures > a.Policy.Tolerated && !s.cameByItself(run) {
+			arriving[wave] >= a.Policy.Waves[wave].Limit(sizes[wave]+settledIn(a.Settled, wave), true) || failures > a.Policy.Tolerated && !s.cameByItself(run) {
 			continue
 		}
 		baseline := a.baselineOf(s.Member)

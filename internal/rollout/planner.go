@@ -51,6 +51,8 @@ type Progress struct {
 	// Approved names manual waves that may begin.
 	Approved []string
 	Paused   bool
+	// Settled counts, for each wave, the healthy targets that are left out. It is nil unless all waves are passed.
+	Settled []int
 }
 
 // Step is what to do now.
@@ -109,7 +111,7 @@ func Plan(targets []Target, policy Policy, progress Progress, now time.Time) Ste
 			step.Wait = &Wait{WaitApproval, fmt.Sprintf("wave %s waits for approval", wave.Name)}
 			break
 		}
-		busy := step.fill(members, wave.Limit(len(members), proven), policy, now)
+		busy := step.fill(members, wave.Limit(len(members)+settledIn(progress.Settled, i), proven), policy, now)
 		nothingLeft := !slices.ContainsFunc(waves[i:], func(later []Target) bool { return len(later) > 0 })
 		if active && !busy {
 			if step.Wait = step.judge(wave, members, now); step.Wait == nil || nothingLeft {
@@ -118,6 +120,13 @@ func Plan(targets []Target, policy Policy, progress Progress, now time.Time) Ste
 		}
 	}
 	return step
+}
+
+func settledIn(settled []int, wave int) int {
+	if wave >= len(settled) {
+		return 0
+	}
+	return settled[wave]
 }
 
 func inOrderOfMoving(a, b Target) int {

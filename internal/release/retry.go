@@ -1,0 +1,44 @@
+package release
+
+import (
+	"slices"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+)
+
+// repeats reports whether the last attempt had the same content, and failed or was cut off.
+func (o *operation) repeats(content Content) bool {
+	return o.retrying && content.Digest != "" && o.history.Last().Applied == content.Digest && o.records.loaded[o.history.Last().Version] != nil
+}
+
+// keepFirstTry gives each generated value the one of the last attempt, which a database may have been set up with by now.
+func (o *operation) keepFirstTry(rendered []*unstructured.Unstructured, content Content) error {
+	again, err := o.renderLater(content)
+	if err != nil {
+		return err
+	}
+	attempt := o.records.loaded[o.history.Last().Version]
+	manifest := attempt.Manifest
+	for _, hook := range attempt.Hooks {
+		manifest += "\n---\n" + hook.Manifest
+	}
+	// What cannot be read was not applied.
+	tried, _ := parse(manifest)
+	for _, object := range rendered {
+		if other, earlier := namesake(object, again), namesake(object, tried); other != nil && earlier != nil {
+			keepDiffering(object.Object, other.Object, earlier.Object)
+		}
+	}
+	return nil
+}
+
+// namesake is nil if there is none.
+func namesake(object *unstructured.Unstructured, among []*unstructured.Unstructured) *unstructured.Unstructured {
+	i := slices.IndexFunc(among, func(other *unstructured.Unstructured) bool {
+		return other.GroupVersionKind() == object.GroupVersionKind() && other.GetNamespace() == object.GetNamespace() && other.GetName() == object.GetName()
+	})
+	if i < 0 {
+		return nil
+	}
+	return among[i]
+}
