@@ -3,7 +3,7 @@ export CGO_ENABLED ?= 0
 TOOL := go tool -modfile=hack/tools/go.mod
 GOLANGCI_LINT ?= golangci-lint
 
-.PHONY: build run test e2e lint generate bench
+.PHONY: build run test e2e lint generate bench chaos
 
 # Without VERSION, the binary takes its version from git.
 build:
@@ -22,6 +22,11 @@ test: programs
 
 e2e: build programs
 	TRELLIS_BIN=$(CURDIR)/bin/trellis go test -tags e2e -count=1 -parallel 4 -timeout 25m ./e2e/...
+
+FAULTS ?= 200
+SEED ?= 1
+chaos: build programs
+	TRELLIS_BIN=$(CURDIR)/bin/trellis go test -tags e2e -count=1 -timeout 0 -v -run '^TestChaos$$' ./e2e -faults $(FAULTS) -seed $(SEED)
 
 # The linter's cache holds absolute paths, so checkouts that share one report each other's files.
 lint:

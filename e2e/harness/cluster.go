@@ -1,6 +1,7 @@
 package harness
 
 import (
+	"os"
 	"path/filepath"
 	"testing"
 
@@ -50,6 +51,13 @@ func (c *Cluster) Helm(t testing.TB, args ...string) Result {
 func (c *Cluster) Kubectl(t testing.TB, args ...string) Result {
 	t.Helper()
 	return Run(t, Command{Path: sandboxtest.Kubectl(t), Args: args, Env: c.env()})
+}
+
+// Shell runs a script in a folder, where kubectl leads to the cluster. It ends at the first command that fails.
+func (c *Cluster) Shell(t testing.TB, dir, script string) Result {
+	t.Helper()
+	path := "PATH=" + filepath.Dir(sandboxtest.Kubectl(t)) + string(os.PathListSeparator) + os.Getenv("PATH")
+	return Run(t, Command{Path: "/bin/sh", Args: []string{"-ec", script}, Env: append(c.env(), path), Dir: dir})
 }
 
 // ApplyYAML runs `kubectl apply` on YAML.

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"slices"
+	"sync"
 	"time"
 
 	appsv1 "k8s.io/api/apps/v1"
@@ -69,9 +70,10 @@ func (b *bench) speed(ctx context.Context) error {
 	if err := r.registerAll(ctx, h); err != nil {
 		return err
 	}
-	go h.saveProfile(ctx, "speed-cpu", "profile?seconds=20")
+	var profiling sync.WaitGroup
+	profiling.Go(func() { h.saveProfile(ctx, "speed-cpu", "profile?seconds=20") })
 	own, err := r.run(ctx, "hub", h.install)
-	if err != nil {
+	if profiling.Wait(); err != nil {
 		return err
 	}
 	b.report.heading("%s %s (%d objects, %d KB) as %d releases on %d API servers", b.archive.Name, b.archive.Version, r.objects, len(b.archive.Data)/1000, b.releases, b.shoots)

@@ -115,7 +115,7 @@ func (o *operation) applyCRDs(objects []Object) error {
 		return err
 	}
 	return o.applyAll(o.crds, func(crd Object) (*unstructured.Unstructured, error) {
-		live, err := o.converge(o.ctx, o.release, crd, drift.Options{Ignore: o.settings.Ignore, Upgrade: true})
+		live, err := o.converge(o.ctx, o.release, crd, drift.Options{Ignore: o.settings.Ignore, Upgrade: true}, false)
 		if CauseOf(err) == Conflict {
 			// Charts often bundle a CRD for convenience that another release really maintains.
 			return crd.Unstructured, nil

@@ -45,7 +45,7 @@ type ReleaseSpec struct {
 //
 // +kubebuilder:object:root=true
 // +kubebuilder:subresource:status
-// +kubebuilder:resource:path=releases,shortName=brel,categories=bosh;trellis-tenant
+// +kubebuilder:resource:path=releases,shortName=brel,categories=bosh;trellis;trellis-tenant
 // +kubebuilder:printcolumn:name=Release,type=string,JSONPath=`.spec.releaseName`
 // +kubebuilder:printcolumn:name=Version,type=string,JSONPath=`.spec.version`
 // +kubebuilder:printcolumn:name=Ready,type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].status`
@@ -90,7 +90,7 @@ type BaseImageSpec struct {
 //
 // +kubebuilder:object:root=true
 // +kubebuilder:subresource:status
-// +kubebuilder:resource:path=baseimages,shortName=bimg,categories=bosh;trellis-tenant
+// +kubebuilder:resource:path=baseimages,shortName=bimg,categories=bosh;trellis;trellis-tenant
 // +kubebuilder:printcolumn:name=Stemcell,type=string,JSONPath=`.spec.baseImageName`
 // +kubebuilder:printcolumn:name=Version,type=string,JSONPath=`.spec.version`
 // +kubebuilder:printcolumn:name=Ready,type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].status`

@@ -42,7 +42,7 @@ type AZSpec struct {
 //
 // +kubebuilder:object:root=true
 // +kubebuilder:subresource:status
-// +kubebuilder:resource:path=azs,shortName=baz,categories=bosh;trellis-tenant
+// +kubebuilder:resource:path=azs,shortName=baz,categories=bosh;trellis;trellis-tenant
 // +kubebuilder:printcolumn:name=Ready,type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].status`
 // +kubebuilder:printcolumn:name=Reason,type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].reason`
 // +kubebuilder:printcolumn:name=Message,type=string,priority=1,JSONPath=`.status.conditions[?(@.type=="Ready")].message`
@@ -83,7 +83,7 @@ type ExtensionSpec struct {
 //
 // +kubebuilder:object:root=true
 // +kubebuilder:subresource:status
-// +kubebuilder:resource:path=extensions,shortName=bext,categories=bosh;trellis-tenant
+// +kubebuilder:resource:path=extensions,shortName=bext,categories=bosh;trellis;trellis-tenant
 // +kubebuilder:printcolumn:name=Ready,type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].status`
 // +kubebuilder:printcolumn:name=Reason,type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].reason`
 // +kubebuilder:printcolumn:name=Message,type=string,priority=1,JSONPath=`.status.conditions[?(@.type=="Ready")].message`
@@ -181,7 +181,7 @@ type NetworkSpec struct {
 //
 // +kubebuilder:object:root=true
 // +kubebuilder:subresource:status
-// +kubebuilder:resource:path=networks,shortName=bnet,categories=bosh;trellis-tenant
+// +kubebuilder:resource:path=networks,shortName=bnet,categories=bosh;trellis;trellis-tenant
 // +kubebuilder:printcolumn:name=Type,type=string,JSONPath=`.spec.type`
 // +kubebuilder:printcolumn:name=Ready,type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].status`
 // +kubebuilder:printcolumn:name=Reason,type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].reason`

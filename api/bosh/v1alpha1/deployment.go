@@ -248,7 +248,7 @@ type DeploymentSpec struct {
 //
 // +kubebuilder:object:root=true
 // +kubebuilder:subresource:status
-// +kubebuilder:resource:path=deployments,shortName=bdeploy,categories=bosh;trellis-tenant
+// +kubebuilder:resource:path=deployments,shortName=bdeploy,categories=bosh;trellis;trellis-tenant
 // +kubebuilder:printcolumn:name=Replicas,type=integer,JSONPath=`.spec.replicas`
 // +kubebuilder:printcolumn:name=Task,type=integer,JSONPath=`.status.task.id`
 // +kubebuilder:printcolumn:name=Stage,type=string,JSONPath=`.status.task.stage`

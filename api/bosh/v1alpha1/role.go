@@ -33,7 +33,7 @@ type RoleSpec struct {
 // Role is a job for Deployments to run. It has nothing on the Director, and no status.
 //
 // +kubebuilder:object:root=true
-// +kubebuilder:resource:path=roles,shortName=brole,categories=bosh;trellis-tenant
+// +kubebuilder:resource:path=roles,shortName=brole,categories=bosh;trellis;trellis-tenant
 // +kubebuilder:printcolumn:name=Release,type=string,JSONPath=`.spec.source.release`
 // +kubebuilder:printcolumn:name=Job,type=string,JSONPath=`.spec.source.job`
 // +kubebuilder:printcolumn:name=Age,type=date,JSONPath=`.metadata.creationTimestamp`

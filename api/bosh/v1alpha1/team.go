@@ -36,7 +36,7 @@ type TeamStatus struct {
 //
 // +kubebuilder:object:root=true
 // +kubebuilder:subresource:status
-// +kubebuilder:resource:path=teams,shortName=bteam,categories=bosh;trellis-tenant
+// +kubebuilder:resource:path=teams,shortName=bteam,categories=bosh;trellis;trellis-tenant
 // +kubebuilder:printcolumn:name=Director,type=string,JSONPath=`.spec.director`
 // +kubebuilder:printcolumn:name=Ready,type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].status`
 // +kubebuilder:printcolumn:name=Reason,type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].reason`

@@ -136,7 +136,7 @@ type UploadSpec struct {
 // Upload is the hub's record of one release or stemcell on one Director, and of who claims it.
 //
 // +kubebuilder:object:root=true
-// +kubebuilder:resource:scope=Cluster,path=uploads,shortName=bupload
+// +kubebuilder:resource:scope=Cluster,path=uploads,shortName=bupload,categories=trellis
 // +kubebuilder:printcolumn:name=Director,type=string,JSONPath=`.spec.director`
 // +kubebuilder:printcolumn:name=Kind,type=string,JSONPath=`.spec.kind`
 // +kubebuilder:printcolumn:name=Archive,type=string,JSONPath=`.spec.name`

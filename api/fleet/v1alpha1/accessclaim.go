@@ -59,7 +59,7 @@ type AccessClaimStatus struct {
 //
 // +kubebuilder:object:root=true
 // +kubebuilder:subresource:status
-// +kubebuilder:resource:categories=trellis-tenant,shortName=aclaim
+// +kubebuilder:resource:categories=trellis;trellis-tenant,shortName=aclaim
 // +kubebuilder:validation:XValidation:rule="size(self.metadata.name) <= 63",message="a name has at most 63 characters"
 // +kubebuilder:printcolumn:name=Claim,type=string,JSONPath=`.spec.shootClaimRef.name`
 // +kubebuilder:printcolumn:name=Role,type=string,JSONPath=`.spec.clusterRole`

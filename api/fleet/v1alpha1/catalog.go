@@ -87,7 +87,7 @@ type CatalogItem struct {
 // Catalog tells a tenant what is open to their namespace. The hub writes it.
 //
 // +kubebuilder:object:root=true
-// +kubebuilder:resource:categories=trellis-tenant
+// +kubebuilder:resource:categories=trellis;trellis-tenant
 // +kubebuilder:printcolumn:name=Age,type=date,JSONPath=`.metadata.creationTimestamp`
 type Catalog struct {
 	metav1.TypeMeta   `json:",inline"`

@@ -141,7 +141,7 @@ type CrossplaneStatus struct {
 //
 // +kubebuilder:object:root=true
 // +kubebuilder:subresource:status
-// +kubebuilder:resource:categories=trellis-tenant
+// +kubebuilder:resource:categories=trellis;trellis-tenant
 // +kubebuilder:validation:XValidation:rule="size(self.metadata.name) <= 63",message="a name has at most 63 characters, as its ShootClaim's does"
 // +kubebuilder:printcolumn:name=Wanted,type=string,JSONPath=`.spec.version`
 // +kubebuilder:printcolumn:name=Running,type=string,JSONPath=`.status.runningVersion`

@@ -30,13 +30,19 @@ type server struct {
 	http      *httptest.Server
 	ca        []byte
 	downloads atomic.Int64
+	down      atomic.Bool
 }
 
 // start serves handler until the test ends.
 func (s *server) start(t testing.TB, options Options, handler http.Handler) {
 	t.Helper()
 	s.options = options
-	s.http = httptest.NewUnstartedServer(handler)
+	s.http = httptest.NewUnstartedServer(http.HandlerFunc(func(w http.ResponseWriter, req *http.Request) {
+		if s.down.Load() {
+			panic(http.ErrAbortHandler)
+		}
+		handler.ServeHTTP(w, req)
+	}))
 	// Tests provoke failed handshakes on purpose.
 	s.http.Config.ErrorLog = log.New(io.Discard, "", 0)
 	t.Cleanup(s.http.Close)
@@ -68,6 +74,9 @@ func (s *server) Downloads() int { return int(s.downloads.Load()) }
 
 // Close stops the server before the test ends, to play an outage.
 func (s *server) Close() { s.http.Close() }
+
+// SetDown begins or ends an outage in which every connection breaks.
+func (s *server) SetDown(down bool) { s.down.Store(down) }
 
 // admit checks basic authentication, and answers the request if it fails.
 func (s *server) admit(w http.ResponseWriter, req *http.Request) bool {

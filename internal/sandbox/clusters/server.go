@@ -38,6 +38,9 @@ func (s *Set) StartServer(ctx context.Context, server Server) error {
 // ServingPairPath is a PEM file with a key, and a certificate for 127.0.0.1 from the cluster's CA.
 func (c *Cluster) ServingPairPath() string { return c.file(servingPairFile) }
 
+// SigningKeyPath is a PEM file with the key that signs the cluster's tokens.
+func (c *Cluster) SigningKeyPath() string { return c.file(signingKeyFile) }
+
 // KubeconfigAs writes a kubeconfig that has only a user's rights, and returns its path.
 func (c *Cluster) KubeconfigAs(name, user string) (string, error) {
 	config, err := clientcmd.LoadFromFile(c.KubeconfigPath)

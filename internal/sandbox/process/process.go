@@ -36,6 +36,9 @@ func (p *Process) Done() <-chan struct{} { return p.done }
 // Stopped reports whether Kill or Terminate was called.
 func (p *Process) Stopped() bool { return p.stopped.Load() }
 
+// Signal sends a signal, unless the process has ended.
+func (p *Process) Signal(signal syscall.Signal) error { return p.cmd.Process.Signal(signal) }
+
 // Kill ends the process at once and waits for it.
 func (p *Process) Kill() {
 	p.stopped.Store(true)
