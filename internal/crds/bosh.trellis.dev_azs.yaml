@@ -10,6 +10,7 @@ spec:
   names:
     categories:
     - bosh
+    - trellis
     - trellis-tenant
     kind: AZ
     listKind: AZList

@@ -8,6 +8,8 @@ metadata:
 spec:
   group: bosh.trellis.dev
   names:
+    categories:
+    - trellis
     kind: Upload
     listKind: UploadList
     plural: uploads

@@ -9,6 +9,7 @@ spec:
   group: fleet.trellis.dev
   names:
     categories:
+    - trellis
     - trellis-tenant
     kind: Catalog
     listKind: CatalogList

@@ -9,6 +9,7 @@ spec:
   group: services.trellis.dev
   names:
     categories:
+    - trellis
     - trellis-tenant
     kind: Crossplane
     listKind: CrossplaneList
