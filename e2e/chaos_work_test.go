@@ -21,7 +21,7 @@ const (
 {apiVersion: v1, kind: Secret, metadata: {name: password}, data: {password: {{ dig "data" "password" (randAlpha 12 | b64enc) $old | quote }}}}`
 	randomPassword = `{apiVersion: v1, kind: Secret, metadata: {name: password}, stringData: {password: "{{ randAlpha 12 }}"}}`
 
-	chaosClass = `source: {pool: {shootSelector: {}, shared: {capacity: 20}}}, access: {clusterRoles: [view]}`
+	chaosClass = `source: {pool: {shootSelector: {matchExpressions: [{key: name, operator: Exists}]}, shared: {capacity: 20, quota: {pods: 5}}}}, access: {clusterRoles: [view]}`
 	// kept is how many of each thing stay before the oldest is removed.
 	kept = 3
 )

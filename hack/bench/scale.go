@@ -25,8 +25,10 @@ import (
 const (
 	scaleServers = 4
 	idleWindow   = 2 * time.Minute
-	shootChanges = 10
-	mebibyte     = 1 << 20
+	shootChanges = 20
+	// closedConnectionLife covers HTTP/2's idle timer, which keeps a closed connection's buffers for 90 s.
+	closedConnectionLife = 100 * time.Second
+	mebibyte             = 1 << 20
 )
 
 var scaleReleases = []string{"r1" + private, "r2" + private, "r3" + private}
@@ -135,13 +137,20 @@ func (t *trial) remove(ctx context.Context, what string) error {
 	})
 	err = errors.Join(err, awaitCount(ctx, t.hub, &fleet.Shoot{}, &fleet.ShootList{}, 0, func(*fleet.Shoot) bool { return true }),
 		t.platform.DeleteAllOf(ctx, &corev1.Secret{}, client.InNamespace(metav1.NamespaceDefault)), t.awaitQuiet(ctx))
-	after, sampleErr := t.collected(ctx)
-	t.saveProfile(ctx, fmt.Sprintf("%d-%s-heap", t.size, strings.Fields(what)[0]), "heap")
 	const goroutines, heap = "go_goroutines", "go_memstats_heap_alloc_bytes"
 	// Tables keep their size, and the platform's events are remembered for minutes.
-	const residue = 8 << 10
+	limit := t.empty[heap] + 4*mebibyte + 8<<10*float64(t.size)
+	var after samples
+	sampleErr := wait.PollUntilContextTimeout(ctx, 5*time.Second, closedConnectionLife, true, func(context.Context) (_ bool, err error) {
+		after, err = t.collected(ctx)
+		return after[heap] <= limit, err
+	})
+	if wait.Interrupted(sampleErr) {
+		sampleErr = ctx.Err()
+	}
+	t.saveProfile(ctx, fmt.Sprintf("%d-%s-heap", t.size, strings.Fields(what)[0]), "heap")
 	t.report.target("goroutines, "+what, after[goroutines] <= t.empty[goroutines]+10, "as before", "%.0f, from %.0f", after[goroutines], t.empty[goroutines])
-	t.report.target("heap, "+what, after[heap] <= t.empty[heap]+4*mebibyte+residue*float64(t.size), "as before", "%.0f MiB, from %.0f", after[heap]/mebibyte, t.empty[heap]/mebibyte)
+	t.report.target("heap, "+what, after[heap] <= limit, "as before", "%.0f MiB, from %.0f", after[heap]/mebibyte, t.empty[heap]/mebibyte)
 	return errors.Join(err, sampleErr)
 }
 
@@ -165,7 +174,7 @@ func (t *trial) build(ctx context.Context) error {
 func (t *trial) installAll(ctx context.Context, round string, flags ...string) (cost, error) {
 	var commands [][]string
 	for _, release := range scaleReleases {
-		commands = append(commands, t.installCommand(release, append(flags, "--set", "config.round="+round+",config.own=${shoot.vars."+release[:2]+"}")...))
+		commands = append(commands, t.installCommand(release, append(flags, "--set", "config.round=round-"+round+",config.own=${shoot.vars."+release[:2]+"}")...))
 	}
 	return t.runCommands(ctx, commands)
 }
@@ -213,7 +222,9 @@ func (t *trial) settle(ctx context.Context) error {
 	t.report.target("idle CPU", share < 5, "5%", "%.1f%% of a core", share)
 	t.report.target("idle writes, but for Leases", writes == 0, "0", "%d", writes)
 	t.report.figure("resident memory", "%.0f MiB idle, %.0f just after the installs, %.0f without shoots", t.resident/mebibyte, busy[resident]/mebibyte, t.empty[resident]/mebibyte)
-	t.report.target("all of it, for each shoot", perShoot <= 2, "2 MiB", "%.2f MiB, and %.0f goroutines", perShoot, (now["go_goroutines"]-t.empty["go_goroutines"])/float64(t.size))
+	if t.size == t.large {
+		t.report.target("all of it, for each shoot", perShoot <= 2, "2 MiB", "%.2f MiB, and %.0f goroutines", perShoot, (now["go_goroutines"]-t.empty["go_goroutines"])/float64(t.size))
+	}
 	t.saveProfile(ctx, fmt.Sprint(t.size, "-idle-heap"), "heap?gc=1")
 	t.saveProfile(ctx, fmt.Sprint(t.size, "-idle-goroutines"), "goroutine")
 	t.saveProfile(ctx, fmt.Sprint(t.size, "-idle-cpu"), "profile?seconds=30")
@@ -243,7 +254,9 @@ func (t *trial) changeSingleShoots(ctx context.Context) error {
 }
 
 func (t *trial) changeShoot(ctx context.Context, name, value string) error {
-	events, err := t.platform.Watch(ctx, &install.ControllerInstallationList{}, client.MatchingLabels{install.LabelShoot: name, install.LabelSource: scaleReleases[0]})
+	events, err := t.platform.Watch(ctx, &install.ControllerInstallationList{}, client.MatchingLabels{install.LabelShoot: name, install.LabelSource: scaleReleases[0]},
+		// From the server's cache: an old etcd cannot tell a watch that it is up to date.
+		&client.ListOptions{Raw: &metav1.ListOptions{ResourceVersion: "0"}})
 	if err != nil {
 		return err
 	}

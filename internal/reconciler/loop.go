@@ -244,7 +244,11 @@ func (l *loop[T]) release(ctx context.Context, object T) error {
 }
 
 func (l *loop[T]) nextPass(key types.NamespacedName, object T, outcome Outcome) time.Duration {
-	return outcome.Within(l.schedule.Next(key, object.GetGeneration(), outcome.Pace())).within
+	pace := outcome.Pace()
+	if l.gate != nil && outcome.IsDone() {
+		pace = requeue.Resting
+	}
+	return outcome.Within(l.schedule.Next(key, object.GetGeneration(), pace)).within
 }
 
 func (l *loop[T]) forget(key types.NamespacedName) {

@@ -19,6 +19,9 @@ var (
 // Failing requests ask for a probe; this keeps a stream of them from becoming a stream of probes.
 const minProbeGap = 500 * time.Millisecond
 
+// An upgrade mostly breaks the connection, so routine probes seldom ask for the version.
+const probesPerVersion = 10
+
 // errStartOver ends a session that is no longer for the right cluster. Nothing has failed.
 var errStartOver = errors.New("the endpoint no longer leads to the admitted cluster")
 
@@ -67,7 +70,9 @@ func (l *link) run(ctx context.Context) {
 func (l *link) session(ctx context.Context) error {
 	ctx, end := context.WithCancel(ctx)
 	defer end()
-	transport, err := newTransport(ctx, l.endpoint.Config, func() bool { return l.registry.Owns(l.shoot) })
+	// HTTP/2's idle timer outlives a closed connection, and must not hold on to the link.
+	registry, shoot := l.registry, l.shoot
+	transport, err := newTransport(ctx, l.endpoint.Config, func() bool { return registry.Owns(shoot) })
 	if err != nil {
 		return err
 	}
@@ -79,7 +84,7 @@ func (l *link) session(ctx context.Context) error {
 	transport.pin(seen.ClusterID)
 
 	var connection *Connection
-	for {
+	for routine := 0; ; {
 		admitted := l.admittedID() == seen.ClusterID
 		if connection != nil && !admitted {
 			return errStartOver
@@ -99,9 +104,14 @@ func (l *link) session(ctx context.Context) error {
 			continue
 		case <-transport.doubt:
 			time.Sleep(minProbeGap)
+			routine = 0
 		case <-time.After(probePace.Wait(0)):
+			routine++
 		}
-		if seen, err = transport.probeAgain(ctx, seen.ClusterID); err != nil {
+		if routine%probesPerVersion == 0 {
+			seen.KubernetesVersion = ""
+		}
+		if seen, err = transport.probeAgain(ctx, seen); err != nil {
 			return err
 		}
 	}

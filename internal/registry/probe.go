@@ -36,12 +36,17 @@ func (t *transport) probe(ctx context.Context) (Observation, error) {
 }
 
 // probeAgain forgives one failure, since ending a session also ends its installs.
-func (t *transport) probeAgain(ctx context.Context, clusterID string) (Observation, error) {
-	seen, err := t.probe(ctx)
+// If all is well, it keeps the version that last has.
+func (t *transport) probeAgain(ctx context.Context, last Observation) (seen Observation, err error) {
+	if seen.KubernetesVersion = last.KubernetesVersion; seen.KubernetesVersion == "" {
+		seen, err = t.probe(ctx)
+	} else {
+		seen.ClusterID, err = t.identify(ctx, t.shared)
+	}
 	if err != nil {
 		seen, err = t.probe(ctx)
 	}
-	if err == nil && seen.ClusterID != clusterID {
+	if err == nil && seen.ClusterID != last.ClusterID {
 		err = errStartOver
 	}
 	return seen, err

@@ -24,6 +24,7 @@ const (
 	// A request that takes this long asks for a probe, which finds a dead peer sooner than its timeout would.
 	slowRequest      = 5 * time.Second
 	maxResponseBytes = 128 << 20
+	frameBytes       = 16<<10 - 64
 	userAgent        = "trellis"
 )
 
@@ -168,7 +169,11 @@ func (t *transport) RoundTrip(request *http.Request) (*http.Response, error) {
 	release := func() { deadline.Stop(); cancel() }
 
 	slow := time.AfterFunc(slowRequest, func() { signal(t.doubt) })
-	response, err := t.shared.RoundTrip(request.WithContext(ctx))
+	sent := request.WithContext(ctx)
+	if sent.ContentLength > frameBytes {
+		sent.Body = inSmallFrames{sent.Body}
+	}
+	response, err := t.shared.RoundTrip(sent)
 	slow.Stop()
 	if err != nil {
 		release()
@@ -200,6 +205,13 @@ func (t *transport) refuses(request *http.Request) error {
 		return ErrReadOnly
 	}
 	return nil
+}
+
+// inSmallFrames is there because an HTTP/2 connection keeps a buffer as large as the largest frame that it has sent.
+type inSmallFrames struct{ io.ReadCloser }
+
+func (b inSmallFrames) Read(p []byte) (int, error) {
+	return b.ReadCloser.Read(p[:min(len(p), frameBytes)])
 }
 
 type cappedBody struct {

@@ -20,6 +20,8 @@ var (
 	Progressing = Pace{First: 2 * time.Second, Longest: 30 * time.Second}
 	Failing     = Pace{First: 250 * time.Millisecond, Longest: 2 * time.Minute}
 	Stable      = Pace{First: time.Minute, Longest: 30 * time.Minute}
+	// Resting is for finished objects of which every shoot has some.
+	Resting = Pace{First: 15 * time.Minute, Longest: 30 * time.Minute}
 )
 
 const jitter = 0.2
