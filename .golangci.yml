@@ -52,6 +52,9 @@ linters:
             - {pkg: github.com/trellis-hub/trellis/spoke, desc: "only the CLI and the sandbox run a spoke"}
             - {pkg: github.com/trellis-hub/trellis/internal/cli, desc: the CLI sits above the hub}
             - {pkg: github.com/trellis-hub/trellis/internal/sandbox, desc: simulators stay out of production code}
+        no-lost-errors:
+          deny:
+            - {pkg: k8s.io/client-go/util/retry, desc: "it drops a context's error; use internal/retry"}
         no-fake-clients:
           deny:
             - {pkg: sigs.k8s.io/controller-runtime/pkg/client/fake, desc: test on a real API server}

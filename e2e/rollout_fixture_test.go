@@ -10,12 +10,12 @@ import (
 
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
-	"k8s.io/client-go/util/retry"
 
 	"github.com/trellis-hub/trellis/api/common"
 	fleet "github.com/trellis-hub/trellis/api/fleet/v1alpha1"
 	install "github.com/trellis-hub/trellis/api/install/v1alpha1"
 	"github.com/trellis-hub/trellis/e2e/harness"
+	"github.com/trellis-hub/trellis/internal/retry"
 	"github.com/trellis-hub/trellis/internal/sandbox/workloads"
 )
 
@@ -234,7 +234,7 @@ func (s *stage) wantImages(want ...string) {
 
 func (s *stage) setWorkloadStatus(number int, ready int32, conditions ...appsv1.DeploymentCondition) {
 	s.t.Helper()
-	harness.Check(s.t, retry.RetryOnConflict(retry.DefaultRetry, func() error {
+	harness.Check(s.t, retry.OnConflict(func() error {
 		workload := s.workload(number)
 		workload.Status = appsv1.DeploymentStatus{
 			ObservedGeneration: workload.Generation, Replicas: 1, UpdatedReplicas: 1, ReadyReplicas: ready, AvailableReplicas: ready, Conditions: conditions,

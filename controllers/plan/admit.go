@@ -8,11 +8,11 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/util/json"
-	"k8s.io/client-go/util/retry"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	install "github.com/trellis-hub/trellis/api/install/v1alpha1"
 	"github.com/trellis-hub/trellis/internal/reconciler"
+	"github.com/trellis-hub/trellis/internal/retry"
 )
 
 // admit sets admitted to the object that the platform would store, with its defaults. It only dry-runs.
@@ -22,7 +22,7 @@ func (c *controller) admit(ctx context.Context, kind string, proposed install.Pr
 		return reconciler.Stalled("InvalidProposal", "%s %s: %v", kind, proposed.Name, err)
 	}
 	strict := client.FieldValidation(metav1.FieldValidationStrict)
-	err := retry.RetryOnConflict(retry.DefaultRetry, func() error {
+	err := retry.OnConflict(func() error {
 		object := &unstructured.Unstructured{}
 		object.SetGroupVersionKind(install.GroupVersion.WithKind(kind))
 		object.SetName(proposed.Name)

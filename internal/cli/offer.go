@@ -6,12 +6,12 @@ import (
 
 	"github.com/spf13/cobra"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/client-go/util/retry"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	fleet "github.com/trellis-hub/trellis/api/fleet/v1alpha1"
 	"github.com/trellis-hub/trellis/internal/cli/display"
 	"github.com/trellis-hub/trellis/internal/cli/platform"
+	"github.com/trellis-hub/trellis/internal/retry"
 	"github.com/trellis-hub/trellis/internal/tenancy"
 )
 
@@ -38,7 +38,7 @@ made in the cluster, such as workloads, Secrets and accounts of their own.`,
 				return usageError(cmd, err)
 			}
 			return c.onPlatform(func(p *platform.Platform) error {
-				return retry.RetryOnConflict(retry.DefaultBackoff, func() error { return c.run(cmd.Context(), p, args[0]) })
+				return retry.OnConflict(func() error { return c.run(cmd.Context(), p, args[0]) })
 			})
 		},
 	}

@@ -12,7 +12,6 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
-	"k8s.io/client-go/util/retry"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/trellis-hub/trellis/api/common"
@@ -21,6 +20,7 @@ import (
 	"github.com/trellis-hub/trellis/internal/pki"
 	"github.com/trellis-hub/trellis/internal/referenced"
 	"github.com/trellis-hub/trellis/internal/requeue"
+	"github.com/trellis-hub/trellis/internal/retry"
 )
 
 // AuthorityKey names the Secret that holds the gateway's CA.
@@ -93,7 +93,7 @@ func (k *keeper) refresh(ctx context.Context) error {
 	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
 	defer cancel()
 	lostRace := func(err error) bool { return apierrors.IsConflict(err) || apierrors.IsAlreadyExists(err) }
-	return retry.OnError(retry.DefaultRetry, lostRace, func() error {
+	return retry.OnError(lostRace, func() error {
 		authority, err := k.load(ctx)
 		if err != nil {
 			return fmt.Errorf("the gateway's CA in Secret %s: %w", AuthorityKey, err)

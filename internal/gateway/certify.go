@@ -11,13 +11,13 @@ import (
 
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/wait"
-	"k8s.io/client-go/util/retry"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	fleet "github.com/trellis-hub/trellis/api/fleet/v1alpha1"
 	"github.com/trellis-hub/trellis/internal/join"
 	"github.com/trellis-hub/trellis/internal/pki"
 	"github.com/trellis-hub/trellis/internal/reconciler"
+	"github.com/trellis-hub/trellis/internal/retry"
 	"github.com/trellis-hub/trellis/internal/tunnel"
 )
 
@@ -121,7 +121,7 @@ func (g *Gateway) pace(r *http.Request, shoot types.NamespacedName, key string) 
 
 // accept records the key. The write is conditional, so of two spokes with one token, one is judged again and refused.
 func (g *Gateway) accept(ctx context.Context, key types.NamespacedName, who applicant) error {
-	err := retry.RetryOnConflict(retry.DefaultBackoff, func() error {
+	err := retry.OnConflict(func() error {
 		shoot := &fleet.Shoot{}
 		if err := g.Platform.GetAPIReader().Get(ctx, key, shoot); client.IgnoreNotFound(err) != nil {
 			return err

@@ -7,11 +7,11 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
-	"k8s.io/client-go/util/retry"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
 
 	fleet "github.com/trellis-hub/trellis/api/fleet/v1alpha1"
+	"github.com/trellis-hub/trellis/internal/retry"
 )
 
 // Request asks for a token for a Shoot.
@@ -26,7 +26,7 @@ type Request struct {
 
 // Issue creates or updates a Shoot so that it accepts a new token.
 func Issue(ctx context.Context, platform client.Client, notice Notice, request Request) (shoot *fleet.Shoot, token Token, err error) {
-	err = retry.RetryOnConflict(retry.DefaultBackoff, func() error {
+	err = retry.OnConflict(func() error {
 		shoot = &fleet.Shoot{ObjectMeta: metav1.ObjectMeta{Namespace: request.Shoot.Namespace, Name: request.Shoot.Name}}
 		_, err := controllerutil.CreateOrUpdate(ctx, platform, shoot, func() (err error) {
 			if err := request.check(shoot); err != nil {

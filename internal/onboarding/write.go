@@ -11,14 +11,15 @@ import (
 	rbacv1 "k8s.io/api/rbac/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/labels"
-	"k8s.io/client-go/util/retry"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
+
+	"github.com/trellis-hub/trellis/internal/retry"
 )
 
 // write creates an object or corrects it, and reports whether it had to.
 func write(ctx context.Context, c client.Client, wanted client.Object) (changed bool, err error) {
-	err = retry.RetryOnConflict(retry.DefaultRetry, func() error {
+	err = retry.OnConflict(func() error {
 		live := emptyLike(wanted)
 		result, err := controllerutil.CreateOrUpdate(ctx, c, live, func() error { return correct(live, wanted) })
 		changed = result != controllerutil.OperationResultNone

@@ -12,13 +12,13 @@ import (
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
-	"k8s.io/client-go/util/retry"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
 	"sigs.k8s.io/controller-runtime/pkg/log"
 
 	"github.com/trellis-hub/trellis/api/common"
 	"github.com/trellis-hub/trellis/internal/requeue"
+	"github.com/trellis-hub/trellis/internal/retry"
 )
 
 const (
@@ -223,7 +223,7 @@ func (l *loop[T]) editFinalizers(ctx context.Context, object T, edit func(client
 // Another pass would find its own work undone, and could take that for a fault.
 func (l *loop[T]) release(ctx context.Context, object T) error {
 	current := object
-	err := retry.RetryOnConflict(retry.DefaultRetry, func() error {
+	err := retry.OnConflict(func() error {
 		conflict := l.editFinalizers(ctx, current, controllerutil.RemoveFinalizer)
 		if !apierrors.IsConflict(conflict) {
 			return conflict

@@ -13,13 +13,13 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
-	"k8s.io/client-go/util/retry"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
 
 	"github.com/trellis-hub/trellis/api/common"
 	fleet "github.com/trellis-hub/trellis/api/fleet/v1alpha1"
 	"github.com/trellis-hub/trellis/internal/kubeconfigfile"
+	"github.com/trellis-hub/trellis/internal/retry"
 	"github.com/trellis-hub/trellis/internal/rootaccount"
 )
 
@@ -142,7 +142,7 @@ func (r *registration) writeSecret(ctx context.Context, c client.Client, kubecon
 }
 
 func (r *registration) writeShoot(ctx context.Context, c client.Client) (shoot *fleet.Shoot, err error) {
-	err = retry.RetryOnConflict(retry.DefaultRetry, func() error {
+	err = retry.OnConflict(func() error {
 		shoot = &fleet.Shoot{ObjectMeta: metav1.ObjectMeta{Namespace: r.Shoot.Namespace, Name: r.Shoot.Name}}
 		_, err := controllerutil.CreateOrUpdate(ctx, c, shoot, func() error {
 			if shoot.Labels == nil {

@@ -13,12 +13,12 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/types"
-	"k8s.io/client-go/util/retry"
 	"k8s.io/utils/ptr"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	install "github.com/trellis-hub/trellis/api/install/v1alpha1"
 	"github.com/trellis-hub/trellis/internal/drift"
+	"github.com/trellis-hub/trellis/internal/retry"
 )
 
 // How Helm marks the objects of a release.
@@ -81,7 +81,16 @@ func inBatches(objects []Object, work func(Object) error) error {
 		batch.SetLimit(parallelRequests)
 		for ; end < len(objects) && objects[end].GetKind() == objects[start].GetKind(); end++ {
 			i := end
-			batch.Go(func() error { errs[i] = work(objects[i]); return nil })
+			batch.Go(func() error {
+				defer func() {
+					// The caller's own recovery does not reach this goroutine.
+					if cause := recover(); cause != nil {
+						errs[i] = fmt.Errorf("the work on %s crashed: %v", objects[i].ID(), cause)
+					}
+				}()
+				errs[i] = work(objects[i])
+				return nil
+			})
 		}
 		_ = batch.Wait()
 		// The first in order rather than in time, so that the same fault reads the same.
@@ -149,7 +158,7 @@ func (c clients) force(ctx context.Context, id ObjectID, object *unstructured.Un
 		return nil, err
 	}
 	options := metav1.PatchOptions{FieldManager: fieldManager, Force: ptr.To(true), FieldValidation: metav1.FieldValidationStrict}
-	err = retry.OnError(retry.DefaultRetry, func(err error) bool { return apierrors.IsConflict(err) && object.GetResourceVersion() == "" }, func() error {
+	err = retry.OnError(func(err error) bool { return apierrors.IsConflict(err) && object.GetResourceVersion() == "" }, func() error {
 		live, err = c.resource(id).Patch(ctx, id.Name, types.ApplyPatchType, body, options)
 		return err
 	})

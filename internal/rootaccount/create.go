@@ -12,9 +12,10 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/client-go/rest"
-	"k8s.io/client-go/util/retry"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
+
+	"github.com/trellis-hub/trellis/internal/retry"
 )
 
 // Account is a root account with a new token that is known to work. Once the
@@ -110,7 +111,7 @@ func (a *Account) bind(ctx context.Context) error {
 // own creates an object, or finds it, and adds the binding to its owners.
 func (a *Account) own(ctx context.Context, object client.Object) (created bool, err error) {
 	lostRace := func(err error) bool { return apierrors.IsConflict(err) || apierrors.IsAlreadyExists(err) }
-	err = retry.OnError(retry.DefaultRetry, lostRace, func() error {
+	err = retry.OnError(lostRace, func() error {
 		result, err := controllerutil.CreateOrUpdate(ctx, a.client, object, func() error {
 			return controllerutil.SetOwnerReference(a.binding, object, a.client.Scheme())
 		})
@@ -145,7 +146,7 @@ func (a *Account) Discard(ctx context.Context) error {
 
 // disownNamespace keeps the Namespace from going with a binding.
 func disownNamespace(ctx context.Context, c client.Client, binding *rbacv1.ClusterRoleBinding) error {
-	return retry.RetryOnConflict(retry.DefaultRetry, func() error {
+	return retry.OnConflict(func() error {
 		var namespace corev1.Namespace
 		if err := c.Get(ctx, client.ObjectKey{Name: Namespace}, &namespace); err != nil {
 			return client.IgnoreNotFound(err)

@@ -11,7 +11,6 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
-	"k8s.io/client-go/util/retry"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/trellis-hub/trellis/api/common"
@@ -19,6 +18,7 @@ import (
 	install "github.com/trellis-hub/trellis/api/install/v1alpha1"
 	"github.com/trellis-hub/trellis/internal/cli/platform"
 	"github.com/trellis-hub/trellis/internal/plan"
+	"github.com/trellis-hub/trellis/internal/retry"
 )
 
 // Propose has the platform default and check each manifest in a dry run. It writes only stored charts.
@@ -80,7 +80,7 @@ func dryRun(ctx context.Context, p *platform.Platform, entry manifest, accepted 
 		return err
 	}
 	given.SetNamespace(entry.object.GetNamespace())
-	return retry.RetryOnConflict(retry.DefaultRetry, func() error {
+	return retry.OnConflict(func() error {
 		object := given.DeepCopy()
 		err := p.Get(ctx, client.ObjectKeyFromObject(given), object)
 		switch {

@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"k8s.io/client-go/util/retry"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	install "github.com/trellis-hub/trellis/api/install/v1alpha1"
@@ -15,6 +14,7 @@ import (
 	"github.com/trellis-hub/trellis/internal/audit"
 	"github.com/trellis-hub/trellis/internal/cli/display"
 	"github.com/trellis-hub/trellis/internal/cli/state"
+	"github.com/trellis-hub/trellis/internal/retry"
 )
 
 // Approval is either a wave of a revision, or a set of removals.
@@ -107,7 +107,7 @@ func (a Approval) WriteWave(ctx context.Context, c client.Client, name string) (
 	if err != nil {
 		return written, err
 	}
-	err = retry.RetryOnConflict(retry.DefaultRetry, func() error {
+	err = retry.OnConflict(func() error {
 		r := &install.ControllerRegistration{}
 		if err := c.Get(ctx, client.ObjectKey{Name: name}, r); err != nil {
 			return err

@@ -11,10 +11,10 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/wait"
-	"k8s.io/client-go/util/retry"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	infrastructure "github.com/trellis-hub/trellis/api/infrastructure/v1alpha1"
+	"github.com/trellis-hub/trellis/internal/retry"
 )
 
 const (
@@ -39,7 +39,7 @@ func GrantProvider(ctx context.Context, c client.Client) error {
 // apply creates or replaces objects, and returns once they have taken effect.
 func apply(ctx context.Context, c client.Client, objects ...client.Object) error {
 	for _, object := range objects {
-		if err := retry.RetryOnConflict(retry.DefaultRetry, func() error { return put(ctx, c, object) }); err != nil {
+		if err := retry.OnConflict(func() error { return put(ctx, c, object) }); err != nil {
 			return fmt.Errorf("write %s: %w", object.GetName(), err)
 		}
 	}
