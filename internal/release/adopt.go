@@ -6,6 +6,7 @@ import (
 	"reflect"
 	"slices"
 
+	"helm.sh/helm/v4/pkg/release/common"
 	releasev1 "helm.sh/helm/v4/pkg/release/v1"
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -29,16 +30,17 @@ type adoption struct {
 	found bool
 }
 
-// Adopts reports whether a deploy into the slot would take over whatever it finds.
+// Adopts reports whether a deploy into the slot would take over whatever it finds. An adoption that has begun is carried on as one.
 func (s Slot) Adopts(history History) bool {
-	running := history.Running()
-	return s.Adopt && (running == nil || running.Installation != s.Installation || running.Controller != "")
+	running, last := history.Running(), history.Last()
+	begun := last != nil && last.Adopting && last.Installation == s.Installation && last.Status != common.StatusDeployed && last.Status != common.StatusUninstalled
+	return (s.Adopt || begun) && (running == nil || running.Installation != s.Installation || running.Controller != "")
 }
 
 // beginAdoption reads the release's history as if all of it were in the release's namespace.
-func (o *operation) beginAdoption(slot Slot) error {
+func (o *operation) beginAdoption(slot Slot) (err error) {
 	o.adoption = &adoption{live: map[ObjectID]*unstructured.Unstructured{}}
-	if err := o.findStrays(); err != nil {
+	if o.adoption.strays, err = o.findStrays(); err != nil {
 		return err
 	}
 	for _, stray := range o.adoption.strays {
@@ -54,14 +56,26 @@ func (o *operation) beginAdoption(slot Slot) error {
 	return nil
 }
 
-func (o *operation) findStrays() error {
+// refuseStrays keeps an install off a release whose objects would pass Helm's check of ownership.
+func (o *operation) refuseStrays() error {
+	if len(o.history.Records) > 0 || o.adoption != nil || o.lacksNamespace {
+		return nil
+	}
+	strays, err := o.findStrays()
+	if len(strays) > 0 {
+		return failure(Conflict, "release %s was installed by someone else, who keeps its records in namespace %s; take it over with --adopt, or choose another releaseName", o.release, strays[0].namespace)
+	}
+	return err
+}
+
+func (o *operation) findStrays() (strays []Record, _ error) {
 	selector := labels.Set{recordOwnerLabel: "helm", recordNameLabel: o.release.Name}
 	list, err := o.metadata.Resource(RecordResource).List(o.ctx, metav1.ListOptions{LabelSelector: selector.String()})
 	if apierrors.IsForbidden(err) {
 		// With narrowed rights, the objects are adopted without their history.
-		return nil
+		return nil, nil
 	} else if err != nil {
-		return fmt.Errorf("looking for records of release %s in other namespaces: %w", o.release, err)
+		return nil, fmt.Errorf("looking for records of release %s in other namespaces: %w", o.release, err)
 	}
 	// A release of the same name elsewhere is usually just that, and one of its records tells.
 	isOurs := map[string]bool{o.release.Namespace: false}
@@ -70,15 +84,15 @@ func (o *operation) findStrays() error {
 		if _, known := isOurs[record.namespace]; !known {
 			stored, err := o.readRecord(o.ctx, record)
 			if err != nil {
-				return err
+				return nil, err
 			}
 			isOurs[record.namespace] = stored.Namespace == o.release.Namespace
 		}
 		if isOurs[record.namespace] {
-			o.adoption.strays = append(o.adoption.strays, record)
+			strays = append(strays, record)
 		}
 	}
-	return nil
+	return strays, nil
 }
 
 // moveStrays leaves no record behind, since Flux or helm could uninstall the release by it.

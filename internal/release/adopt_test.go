@@ -271,12 +271,24 @@ func TestAFailedAdoptionGivesNoRightToUninstall(t *testing.T) {
 				if _ = f.wantFailure(refused, ApplyFailed); f.history().IsOwnedBy(f.slot.Installation) {
 					t.Fatal("the release may be uninstalled")
 				}
+				// Whoever mends the deployment may forget the flag.
+				f.slot.Adopt = false
 			}
 			f.deploy(generating)
 			if diff := cmp.Diff(before[:3], f.essentials()[:3]); diff != "" || !f.history().IsOwnedBy(f.slot.Installation) {
 				t.Errorf("a later try does not adopt it as it was: %s", diff)
 			}
 		})
+	}
+}
+
+func TestWithoutAdoptionAReleaseWithRecordsElsewhereIsLeftAlone(t *testing.T) {
+	f := adopter(t)
+	f.slot.Adopt = false
+	asFlux(f)
+	var err error
+	if writes := f.writesDuring(func() { err = f.wantFailure(generating, Conflict) }); len(writes) > 0 || !strings.Contains(err.Error(), f.slot.Release.Namespace+"-flux") {
+		t.Errorf("it has written %v, and says: %v", writes, err)
 	}
 }
 

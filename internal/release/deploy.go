@@ -56,11 +56,14 @@ func (o *operation) deploy(slot Slot, content Content) (*Deployed, error) {
 	if err == nil {
 		err = o.loadEarlier()
 	}
+	if err == nil {
+		o.noteNamespace()
+		err = o.refuseStrays()
+	}
 	if err != nil {
 		return nil, o.explain(err, ApplyFailed)
 	}
 
-	o.noteNamespace()
 	labels := map[string]string{installationLabel: slot.Installation, appliedLabel: content.Digest}
 	result, err := o.installOrUpgrade(content, labels, o.adoption != nil)
 	if err != nil && !o.writing && o.adoption == nil {
