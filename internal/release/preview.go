@@ -94,6 +94,7 @@ func (p *Previewer) Render(ctx context.Context, slot Slot, history History, cont
 		return nil, err
 	}
 	defer o.leave()
+	o.rehearsal.anew = true
 	objects, hooks, err := o.render(slot, content)
 	return manifestsOf(objects, hooks), err
 }

@@ -22,6 +22,8 @@ type rehearsal struct {
 	// served is the catalog without the chart's own kinds.
 	served  *catalog
 	release *releasev1.Release
+	// anew keeps no generated value of an earlier try, since comparing two renderings is what finds and hides them.
+	anew bool
 	// secrets are those that the chart has looked up.
 	secrets []*unstructured.Unstructured
 }

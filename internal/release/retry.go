@@ -8,7 +8,7 @@ import (
 
 // repeats reports whether the last attempt had the same content, and failed or was cut off.
 func (o *operation) repeats(content Content) bool {
-	return o.retrying && content.Digest != "" && o.history.Last().Applied == content.Digest && o.records.loaded[o.history.Last().Version] != nil
+	return o.retrying && (o.rehearsal == nil || !o.rehearsal.anew) && content.Digest != "" && o.history.Last().Applied == content.Digest && o.records.loaded[o.history.Last().Version] != nil
 }
 
 // keepFirstTry gives each generated value the one of the last attempt, which a database may have been set up with by now.

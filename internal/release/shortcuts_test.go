@@ -47,6 +47,15 @@ func TestARetryKeepsGeneratedValues(t *testing.T) {
 		t.Fatal("the first try worked")
 	}
 	first := valueAt(t, f.live(login), "/data/password")
+	previewer, err := f.engine.Previewer(t.Context(), fleet.Platform.Config())
+	must(t, err)
+	preview, err := previewer.Deploy(t.Context(), f.slot, f.history(), f.content(chart, nil), PreviewOptions{})
+	must(t, err)
+	again, err := previewer.Render(t.Context(), f.slot, f.history(), f.content(chart, nil), PreviewOptions{})
+	if must(t, err); valueAt(t, preview.Rendered[0], "/stringData/password") == valueAt(t, again[0], "/stringData/password") {
+		t.Error("a plan would not know the password for a generated value, and would show it")
+	}
+
 	f.createByHand(configMap("go"))
 	f.deploy(chart)
 	if got := valueAt(t, f.live(login), "/data/password"); got != first || first == "" {
