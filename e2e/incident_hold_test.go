@@ -92,4 +92,20 @@ func TestRepairThatOnlyReports(t *testing.T) {
 	a.awaitRollout()
 	a.wantExceptions()
 	a.wantHistory(a.shoot, untouched)
+
+	a.patchDeployment("{repair: Report}")
+	a.awaitRollout()
+	a.helm("upgrade", a.name, a.chart("1.0.0", nil), "--set", "message=mine").Must(t)
+	harness.Contains(t, a.awaitDrifted("ReportOnly"), "revision 2", "running helm")
+	a.AwaitReady(t, a.installation(a.shoot))
+	a.wantHistory(a.shoot, changedOnce)
+	a.patchDeployment("{repair: Enforce}")
+	a.awaitMessage(a.shoot, "hello")
+}
+
+func TestHoldOnAReleaseThatHasNeverBeenDeployed(t *testing.T) {
+	a := sharedAddon(t, "held-early")
+	a.try(a.chart("1.0.0", chartTree{"templates/hook.yaml": hookTemplate("post-install", "run:broken", "")})).MustFail(t)
+	a.kubectl("annotate", "configmap/"+a.name, install.AnnotationHoldUntil+"="+inTime(time.Hour))
+	a.Await(t, a.installation(a.shoot), install.ConditionHeld, metav1.ConditionTrue, "Held")
 }

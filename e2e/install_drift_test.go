@@ -146,6 +146,8 @@ func TestDriftByHelmCommands(t *testing.T) {
 	a.awaitMessage(a.shoot, "wanted")
 	a.shoot.AwaitGone(t, harness.Named[corev1.ConfigMap](a.name, "extra"))
 
+	harness.Contains(t, a.awaitShootEvent("DriftRepaired"), "revision 3", "running helm", "kubectl annotate")
+
 	a.helm("rollback", a.name, "1").Must(t)
 	a.awaitHistory(a.shoot, "1 superseded, 2 superseded, 3 superseded, 4 superseded, 5 superseded, 6 deployed")
 	a.awaitMessage(a.shoot, "wanted")

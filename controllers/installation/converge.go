@@ -42,7 +42,7 @@ func (p *pass) converge(ctx context.Context, valid reconciler.Outcome) (installe
 		p.looked = false
 		return unknown.Within(0), unknown
 	}
-	if p.noteHold(ctx); found == current {
+	if p.noteHold(ctx); found == current || p.revision.Spec.Repair == install.RepairReport && isOverwritten(history, p.goal()) {
 		if p.inputsAreAssigned() {
 			p.slot.secrets = p.resolved.Secrets
 		}
@@ -107,6 +107,9 @@ func (p *pass) deploy(ctx context.Context, history release.History, valid reconc
 		return reconciler.Failed("PlatformError", err)
 	}
 	meta.RemoveStatusCondition(&p.installation.Status.Conditions, install.ConditionDrifted)
+	if change := p.handWork(history); change != nil && p.slot.failure == nil {
+		p.tell(ctx, *change, "DriftRepaired", change.drift.text+", and Trellis puts its own back. "+howToHold(change.id))
+	}
 	releases, slot := p.slot.releases, p.releaseSlot()
 	content := release.Content{Chart: chart, Values: p.resolved.Values, Patches: p.resolved.Patches, Digest: p.goal()}
 	p.slot.start(content.Digest, p.secrets(), func(ctx context.Context) (*release.Deployed, error) {

@@ -51,13 +51,12 @@ func howToHold(id release.ObjectID) string {
 		object, install.AnnotationHoldUntil, incident.FormatHold(time.Now().Add(suggestedHold), ""))
 }
 
-// noteHold puts the hold that is in force into status. Unless the pass has looked at the objects, one that they had stands.
+// noteHold puts the hold that is in force into status. Unless the pass has seen all of the objects, one that they had stands.
 func (p *pass) noteHold(ctx context.Context) {
 	now, status := time.Now(), &p.installation.Status
 	hold, refused := incident.HoldOn(p.target.Shoot, p.installation.Spec.Source.Name, now)
 	var refusedAt *tracked
-	switch known := status.Hold; {
-	case p.looked && p.slot.running != nil:
+	if p.looked && p.slot.running != nil {
 		for i, object := range p.slot.running.objects {
 			if object.hold == nil {
 				continue
@@ -70,7 +69,8 @@ func (p *pass) noteHold(ctx context.Context) {
 				hold = incident.Later(hold, one)
 			}
 		}
-	case known != nil && known.Object != "" && known.Until.After(now) && (!p.looked || p.lookErr != nil):
+	}
+	if known := status.Hold; known != nil && known.Object != "" && known.Until.After(now) && (!p.looked || p.lookErr != nil) {
 		hold = incident.Later(hold, known)
 	}
 

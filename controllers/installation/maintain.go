@@ -36,6 +36,9 @@ func (p *pass) maintain(ctx context.Context, history release.History) (healthy r
 	if p.slot.running != nil && !errors.Is(err, errSuperseded) {
 		p.installation.Status.Running = p.slot.running.DeepCopy()
 		drifted := slices.DeleteFunc(slices.Clone(p.slot.running.objects), func(object tracked) bool { return object.drift == nil })
+		if change := p.handWork(history); change != nil {
+			drifted = slices.Insert(drifted, 0, *change)
+		}
 		rival := slices.IndexFunc(drifted, func(object tracked) bool { return object.drift.rival != "" })
 		switch {
 		case len(drifted) > 0 && (p.installation.Status.Hold != nil || p.revision.Spec.Repair == install.RepairReport):
@@ -63,6 +66,16 @@ func (p *pass) maintain(ctx context.Context, history release.History) (healthy r
 		return reconciler.Stalled(string(cause), "%s", message), false
 	}
 	return reconciler.Failed("RepairFailed", errors.New(message)), false
+}
+
+// handWork is somebody's helm command as drift of the release's first object, since an event needs one. It is nil without such a command.
+func (p *pass) handWork(history release.History) *tracked {
+	if !isOverwritten(history, p.goal()) || p.slot.running == nil || len(p.slot.running.objects) == 0 {
+		return nil
+	}
+	first := p.slot.running.objects[0]
+	first.drift = &difference{text: fmt.Sprintf("revision %d of release %s was made by running helm", history.Last().Version, p.slot.release)}
+	return &first
 }
 
 // yieldTo counts only writes since the installation was made, which is what lets a new one take the release back.

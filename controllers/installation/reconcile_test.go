@@ -1,11 +1,14 @@
 package installation
 
 import (
+	"errors"
 	"testing"
+	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/trellis-hub/trellis/api/common"
+	fleet "github.com/trellis-hub/trellis/api/fleet/v1alpha1"
 	install "github.com/trellis-hub/trellis/api/install/v1alpha1"
 	"github.com/trellis-hub/trellis/internal/reconciler"
 	"github.com/trellis-hub/trellis/internal/release"
@@ -26,6 +29,17 @@ func TestRecordLabelsKeepTheirFormat(t *testing.T) {
 	}
 	if got, want := p.releaseSlot().Installation, "8a3cd9153989fad30baee48a070a7b35"; got != want {
 		t.Errorf("the owner is %s, want %s", got, want)
+	}
+}
+
+func TestAHoldOutlastsAnObjectThatCannotBeRead(t *testing.T) {
+	for lookErr, held := range map[error]bool{nil: false, errors.New("too many requests"): true} {
+		p := &pass{installation: &install.ControllerInstallation{}, slot: &slot{running: &running{objects: []tracked{{}}}}, looked: true, lookErr: lookErr}
+		p.target.Shoot = &fleet.Shoot{}
+		p.installation.Status.Hold = &install.Hold{Object: "Deployment app/app", Until: metav1.NewTime(time.Now().Add(time.Hour))}
+		if p.noteHold(t.Context()); p.held().IsDone() == held {
+			t.Errorf("after a look with the error %v, the hold is %v", lookErr, p.installation.Status.Hold)
+		}
 	}
 }
 

@@ -1,6 +1,7 @@
 package installation
 
 import (
+	"slices"
 	"time"
 
 	helm "helm.sh/helm/v4/pkg/release/common"
@@ -44,6 +45,19 @@ func classify(history release.History, installation, goal string, now time.Time)
 		return outdated
 	}
 	return current
+}
+
+// isOverwritten reports whether the hub has deployed the goal, and somebody's helm command has since put something else there.
+func isOverwritten(history release.History, goal string) bool {
+	if last := history.Last(); last == nil || last.Applied != "" || last.Status != helm.StatusDeployed {
+		return false
+	}
+	for _, record := range slices.Backward(history.Records) {
+		if record.Applied != "" {
+			return record.Applied == goal && record.Status == helm.StatusSuperseded
+		}
+	}
+	return false
 }
 
 // isByHand tells somebody's unfinished action from the hub's. An uninstall keeps the labels of the record that it removes.

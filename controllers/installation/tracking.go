@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	helm "helm.sh/helm/v4/pkg/release/common"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
 
@@ -89,9 +90,17 @@ func (s *slot) catchUp(version int, ignore []install.IgnoreRule) bool {
 	return !slices.ContainsFunc(s.running.objects, func(object tracked) bool { return object.latest == nil })
 }
 
+// followed is the running record or, until there is one, that of a failed try, whose objects can carry a hold too.
+func followed(history release.History) *release.Record {
+	if last := history.Last(); history.Running() == nil && last != nil && last.Status == helm.StatusFailed {
+		return last
+	}
+	return history.Running()
+}
+
 // look brings what is known of the running release up to date, once in a pass. It only reads, and not even that while nothing changes.
 func (p *pass) look(ctx context.Context, history release.History) error {
-	switch record := history.Running(); {
+	switch record := followed(history); {
 	case p.looked:
 	case record == nil:
 		p.slot.running = nil
@@ -107,7 +116,7 @@ func (p *pass) readStored(ctx context.Context, history release.History) error {
 	if p.stored != nil {
 		return nil
 	}
-	stored, err := p.slot.releases.Stored(ctx, p.slot.release, *history.Running())
+	stored, err := p.slot.releases.Stored(ctx, p.slot.release, *followed(history))
 	// Objects also change when somebody runs helm, and the watch of records may not have said so yet.
 	fresh, historyErr := p.slot.freshHistory(ctx)
 	if last := fresh.Last(); historyErr == nil && (last == nil || last.ResourceVersion != history.Last().ResourceVersion) {
@@ -146,7 +155,7 @@ func (p *pass) inspect(ctx context.Context, history release.History) (firstErr e
 			continue
 		}
 		// A failed upgrade has applied its CRDs before its hooks, and objects may be stored by them already.
-		upgraded := object.IsCRD() && history.Last().Version != history.Running().Version
+		upgraded := object.IsCRD() && history.Last().Version != followed(history).Version
 		if *known = trackedAs(finding.Live); finding.Deleted || finding.Drifted() && !upgraded {
 			known.drift = &difference{describe(finding), finding.Deleted, finding.Rival(p.installation.CreationTimestamp.Time)}
 		}
