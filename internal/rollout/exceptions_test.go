@@ -57,6 +57,8 @@ func TestExceptions(t *testing.T) {
 		{why: "until the pin ends", shoots: 2, story: func(m *model) { m.pin(1, "a"); m.deploy("b"); m.wait(time.Hour) }, log: "2>b 1>b", end: "Complete"},
 		{why: "a pin that cannot be read still holds", shoots: 2, story: func(m *model) { m.mark(1, install.AnnotationPinPrefix+"app", "true"); m.deploy("b") }, log: "2>b", end: "Complete"},
 		{why: "a pinned canary proves nothing", shoots: 2, story: func(m *model) { m.canary(0, ""); m.pin(1, "a"); m.deploy("b") }, end: "Progressing NoHealthySuccess"},
+		{why: "a last wave that is all pinned is not waited for", shoots: 2, story: func(m *model) { m.canary(0, ""); m.pin(2, "a"); m.deploy("b") }, log: "1>b", end: "Complete"},
+		{why: "but a change that no shoot has taken is not complete", shoots: 1, story: func(m *model) { m.pin(1, "a"); m.deploy("b") }, end: "Progressing NoHealthySuccess"},
 		{why: "an undo passes a pin by too", shoots: 2, story: func(m *model) {
 			m.deploy("b")
 			m.pin(1, "b")

@@ -40,6 +40,8 @@ type Target struct {
 	Imminent bool
 	// Urgent is an Outdated target that is not healthy. It has the least to lose, so it goes first.
 	Urgent bool
+	// Pinned is an Excused target that is meant to stay behind.
+	Pinned bool
 	// Blameless is a target whose failure is not the change's.
 	Blameless bool
 }
@@ -112,7 +114,9 @@ func Plan(targets []Target, policy Policy, progress Progress, now time.Time) Ste
 			break
 		}
 		busy := step.fill(members, wave.Limit(len(members)+settledIn(progress.Settled, i), proven), policy, now)
-		nothingLeft := !slices.ContainsFunc(waves[i:], func(later []Target) bool { return len(later) > 0 })
+		nothingLeft := !slices.ContainsFunc(waves[i:], func(later []Target) bool {
+			return slices.ContainsFunc(later, func(t Target) bool { return !t.Pinned || !proven })
+		})
 		if active && !busy {
 			if step.Wait = step.judge(wave, members, now); step.Wait == nil || nothingLeft {
 				step.Passed, step.Wait = step.Passed+1, nil

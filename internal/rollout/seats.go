@@ -22,7 +22,7 @@ func (a *advance) seat(revisionFor func(Member) string) {
 		}
 		a.seats[i] = s
 		if a.describe(s); s.pin != nil && (s.revision != a.Goal.Revision || s.target.State != Healthy) {
-			s.target.State = Excused
+			s.target.State, s.target.Pinned = Excused, true
 		}
 	}
 }

@@ -43,6 +43,9 @@ func (c *Change) Notes(ctx context.Context) ([]string, error) {
 	if before := c.before.deployment; before != nil && len(before.Spec.Settings().Patches) > 0 && len(c.deployment.Spec.Settings().Patches) == 0 {
 		notes = append(notes, "This drops the deployment's patches. To keep them, give --patch with every run.")
 	}
+	if slices.ContainsFunc(c.exact().Spec.Settings().Overrides, func(o install.Override) bool { return o.Chart != nil }) {
+		notes = append(notes, fmt.Sprintf("The shoots of an override with a chart keep that chart. To change it, run `kubectl edit controllerdeployment %s`.", c.deployment.Name))
+	}
 	notes = slices.Concat(notes, c.manifestNotes(), c.paceNotes())
 	reach, err := c.reachNotes(ctx)
 	if apierrors.IsForbidden(err) {
