@@ -35,11 +35,15 @@ func TestRestoreIntoAnEmptyCluster(t *testing.T) {
 	old.AwaitReady(t, reverted.installation(reverted.shoot))
 	request := viewRequest("reader", "shoot-1")
 	holder := grantAccess(t, old, request)
-	applyClass(t, old, "dev", `source: {pool: {shootSelector: {matchLabels: {name: shoot-2}}}}`)
+	applyClass(t, old, "dev", `source: {pool: {shootSelector: {matchLabels: {name: shoot-2}}}}, access: {clusterRoles: [view]}`)
 	claim := harness.Named[fleet.ShootClaim](harness.Namespace, "app")
 	claim.Spec.ClassName = "dev"
 	harness.Check(t, old.Platform.Create(t.Context(), claim))
 	old.AwaitReady(t, claim)
+	access := harness.Named[fleet.AccessClaim](harness.Namespace, "reader")
+	access.Spec = fleet.AccessClaimSpec{ShootClaimRef: common.Reference{Name: claim.Name}, ClusterRole: "view"}
+	harness.Check(t, old.Platform.Create(t.Context(), access))
+	old.AwaitReady(t, access)
 
 	old.Platform.Shell(t, folder, scripts[0][1]).Must(t)
 	old.Hub.Kill()
@@ -50,7 +54,7 @@ func TestRestoreIntoAnEmptyCluster(t *testing.T) {
 
 	steady.Fleet, reverted.Fleet = empty, empty
 	steady.awaitRollout()
-	for _, object := range []harness.Object{request, claim, reverted.installation(reverted.shoot)} {
+	for _, object := range []harness.Object{request, claim, access, reverted.installation(reverted.shoot)} {
 		was := object.GetUID()
 		if empty.AwaitReady(t, object); object.GetUID() == was {
 			t.Errorf("%s has its old UID", object.GetName())

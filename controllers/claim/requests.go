@@ -31,7 +31,7 @@ func claimOfRequest(_ context.Context, request client.Object) []types.Namespaced
 	return nil
 }
 
-// newRequest is named after all that cannot change in it, so that such a change makes another.
+// newRequest is named after all that cannot change in it, so that such a change makes another. A restore changes none of that.
 // Its own ttl ends the access even while the onboarding cluster is down.
 func newRequest(claim *fleet.AccessClaim, binding *fleet.ShootBinding, spec fleet.AccessRequestSpec) *fleet.AccessRequest {
 	created := reconciler.CreatedAt(claim)
@@ -41,7 +41,7 @@ func newRequest(claim *fleet.AccessClaim, binding *fleet.ShootBinding, spec flee
 	shoot := binding.Spec.Seat.ShootRef
 	return &fleet.AccessRequest{Spec: spec, ObjectMeta: metav1.ObjectMeta{
 		Namespace:   shoot.Namespace,
-		Name:        names.Suffixed(claim.Namespace+"-"+claim.Name, string(claim.UID), shoot.Name, fmt.Sprint(spec.TTL)),
+		Name:        names.Suffixed(claim.Namespace+"-"+claim.Name, claim.Namespace, reconciler.Stamp(created), shoot.Name, fmt.Sprint(spec.TTL)),
 		Labels:      map[string]string{fleet.LabelBinding: binding.Name, labelAccessClaim: names.Join(claim.Namespace, claim.Name)},
 		Annotations: map[string]string{fleet.AnnotationAccessClaim: client.ObjectKeyFromObject(claim).String(), fleet.AnnotationCreatedAt: reconciler.Stamp(created)},
 	}}
