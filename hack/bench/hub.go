@@ -33,15 +33,23 @@ const patience = 30 * time.Minute
 // hub is the trellis binary with its default settings.
 type hub struct {
 	*bench
-	platform         client.WithWatch
-	kubeconfig       string
-	metrics, profile string
-	group            *process.Group
-	process          *process.Process
+	platform             client.WithWatch
+	identity, kubeconfig string
+	metrics, profile     string
+	group                *process.Group
+	process              *process.Process
 }
 
 func (b *bench) startHub(ctx context.Context, platform *clusters.Cluster) (*hub, error) {
-	h := &hub{bench: b, kubeconfig: platform.KubeconfigPath}
+	h, err := b.startReplica(platform, "bench")
+	if err != nil {
+		return nil, err
+	}
+	return h, h.awaitMetric(ctx, "trellis_owned_shards", 64)
+}
+
+func (b *bench) startReplica(platform *clusters.Cluster, identity string) (*hub, error) {
+	h := &hub{bench: b, identity: identity, kubeconfig: platform.KubeconfigPath}
 	var errs [4]error
 	h.platform, errs[0] = client.NewWithWatch(platform.Config(), client.Options{Scheme: scheme.New()})
 	h.metrics, errs[1] = freeAddress()
@@ -50,18 +58,15 @@ func (b *bench) startHub(ctx context.Context, platform *clusters.Cluster) (*hub,
 	if err := errors.Join(errs[:]...); err != nil {
 		return nil, err
 	}
-	return h, h.start(ctx)
+	return h, h.start()
 }
 
-// start returns once the hub has all shards.
-func (h *hub) start(ctx context.Context) (err error) {
-	command := exec.Command(h.trellis, "hub", "--platform-kubeconfig", h.kubeconfig, "--identity", "bench", "--health-addr", "0", "--metrics-addr", h.metrics, "--pprof-addr", h.profile)
+func (h *hub) start() (err error) {
+	command := exec.Command(h.trellis, "hub", "--platform-kubeconfig", h.kubeconfig, "--identity", h.identity, "--health-addr", "0", "--metrics-addr", h.metrics, "--pprof-addr", h.profile)
 	// The garbage collector keeps its defaults, whatever the benchmark's own are.
 	command.Env = []string{"HOME=" + h.dir}
-	if h.process, err = h.group.Start("the hub", command, filepath.Join(h.dir, "hub.log")); err != nil {
-		return err
-	}
-	return h.awaitMetric(ctx, "trellis_owned_shards", 64)
+	h.process, err = h.group.Start("the hub", command, filepath.Join(h.dir, h.identity+".log"))
+	return err
 }
 
 // samples holds metrics by name, each added up over its labels.

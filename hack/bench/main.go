@@ -12,6 +12,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/trellis-hub/trellis/internal/charts"
 	"github.com/trellis-hub/trellis/internal/sandbox/clusters"
@@ -20,6 +21,7 @@ import (
 type bench struct {
 	dir, trellis, chart, profiles string
 	shoots, releases, large       int
+	idle                          time.Duration
 	archive                       *charts.Archive
 	report                        report
 }
@@ -32,6 +34,7 @@ func main() {
 	flag.IntVar(&b.releases, "releases", 5, "releases on each shoot, for speed")
 	flag.IntVar(&b.shoots, "shoots", 20, "API servers, for speed")
 	flag.IntVar(&b.large, "fleet", 1000, "shoots of the larger fleet, for scale; the smaller has a tenth")
+	flag.DurationVar(&b.idle, "idle", 2*time.Minute, "how long the larger fleet is watched at rest; half an hour takes in all periodic work")
 	parts := flag.String("parts", "speed,scale", "what to measure")
 	plan := flag.String(applyFlag, "", "run only the bare applies in this file; the benchmark uses it to count their CPU alone")
 	flag.Parse()

@@ -24,7 +24,7 @@ import (
 
 const (
 	scaleServers = 4
-	idleWindow   = 2 * time.Minute
+	shortIdle    = 2 * time.Minute
 	shootChanges = 20
 	// closedConnectionLife covers HTTP/2's idle timer, which keeps a closed connection's buffers for 90 s.
 	closedConnectionLife = 100 * time.Second
@@ -53,7 +53,7 @@ func (b *bench) scale(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	large, err := b.try(ctx, b.large, (*trial).settle, (*trial).changeSingleShoots, (*trial).restart, (*trial).removeAll)
+	large, err := b.try(ctx, b.large, (*trial).settle, (*trial).changeSingleShoots, (*trial).restart, (*trial).killAReplica, (*trial).removeAll)
 	if err != nil {
 		return err
 	}
@@ -150,7 +150,7 @@ func (t *trial) remove(ctx context.Context, what string) error {
 	}
 	t.saveProfile(ctx, fmt.Sprintf("%d-%s-heap", t.size, strings.Fields(what)[0]), "heap")
 	t.report.target("goroutines, "+what, after[goroutines] <= t.empty[goroutines]+10, "as before", "%.0f, from %.0f", after[goroutines], t.empty[goroutines])
-	t.report.target("heap, "+what, after[heap] <= limit, "as before", "%.0f MiB, from %.0f", after[heap]/mebibyte, t.empty[heap]/mebibyte)
+	t.report.target("heap, "+what, after[heap] <= limit, fmt.Sprintf("as before, within %.0f MiB", (limit-t.empty[heap])/mebibyte), "%.0f MiB, from %.0f", after[heap]/mebibyte, t.empty[heap]/mebibyte)
 	return errors.Join(err, sampleErr)
 }
 
@@ -205,11 +205,14 @@ func (t *trial) settle(ctx context.Context) error {
 	}
 	busy, busyErr := t.sample(ctx)
 	before, beforeErr := t.platformWrites(ctx)
-	shootWrites := t.front.writes.Load()
+	shootWrites, window := t.front.writes.Load(), min(t.idle, shortIdle)
+	if t.size == t.large {
+		window = t.idle
+	}
 	idle, err := t.measure(ctx, func() (time.Duration, error) {
 		select {
 		case <-ctx.Done():
-		case <-time.After(idleWindow):
+		case <-time.After(window):
 		}
 		return 0, ctx.Err()
 	})
@@ -219,7 +222,7 @@ func (t *trial) settle(ctx context.Context) error {
 	share, writes := 100*idle.cpu.Seconds()/idle.wall.Seconds(), int64(after-before)+t.front.writes.Load()-shootWrites
 	t.resident = now[resident]
 	perShoot := t.resident / mebibyte / float64(t.size)
-	t.report.target("idle CPU", share < 5, "5%", "%.1f%% of a core", share)
+	t.report.target("idle CPU", share < 5, "5%", "%.1f%% of a core over %s", share, window)
 	t.report.target("idle writes, but for Leases", writes == 0, "0", "%d", writes)
 	t.report.figure("resident memory", "%.0f MiB idle, %.0f just after the installs, %.0f without shoots", t.resident/mebibyte, busy[resident]/mebibyte, t.empty[resident]/mebibyte)
 	if t.size == t.large {
@@ -285,7 +288,7 @@ func (t *trial) restart(ctx context.Context) error {
 	t.process.Kill()
 	before, beforeErr := t.platformWrites(ctx)
 	began, writes := time.Now(), t.front.writes.Load()
-	if err := errors.Join(t.start(ctx), t.awaitMetric(ctx, "trellis_connected_shoots", float64(t.size))); err != nil {
+	if err := errors.Join(t.start(), t.awaitMetric(ctx, "trellis_connected_shoots", float64(t.size))); err != nil {
 		return err
 	}
 	connected := time.Since(began)
@@ -296,6 +299,32 @@ func (t *trial) restart(ctx context.Context) error {
 	writes, renders := t.front.writes.Load()-writes, now["trellis_release_operations_total"]
 	t.report.target("its writes and Helm actions", writes == 0 && renders == 0, "0", "%d to shoots, %.0f actions; %.0f writes to the platform", writes, renders, after-before)
 	return errors.Join(err, beforeErr, afterErr, quietErr)
+}
+
+// killAReplica lets a second replica take its share, and times from its SIGKILL until the first has all shoots again.
+func (t *trial) killAReplica(ctx context.Context) error {
+	second, err := t.startReplica(t.servers.Platform, "second")
+	if err != nil {
+		return err
+	}
+	defer second.group.Close()
+	err = wait.PollUntilContextTimeout(ctx, time.Second, patience, true, func(ctx context.Context) (bool, error) {
+		const connected = "trellis_connected_shoots"
+		// It may not listen yet.
+		taken, _ := second.sample(ctx)
+		kept, err := t.sample(ctx)
+		return taken[connected] > 0 && taken[connected]+kept[connected] == float64(t.size), err
+	})
+	if err = errors.Join(err, t.awaitQuiet(ctx)); err != nil {
+		return err
+	}
+	now, sampleErr := second.sample(ctx)
+	began := time.Now()
+	second.process.Kill()
+	err = t.awaitMetric(ctx, "trellis_connected_shoots", float64(t.size))
+	took := time.Since(began)
+	t.report.target("a killed replica's shoots are connected again", took <= 30*time.Second, "30 s", "%.0f shoots after %.0f s", now["trellis_connected_shoots"], took.Seconds())
+	return errors.Join(err, sampleErr, t.awaitQuiet(ctx))
 }
 
 // loseAFifth upgrades all shoots just as a fifth of them stops answering, and compares the rest with their time alone.
