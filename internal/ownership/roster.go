@@ -53,7 +53,7 @@ func (r *replica) version() string {
 }
 
 // next takes in a listing. Both times err toward waiting longer.
-func (earlier *roster) next(leases []coordinationv1.Lease, asked, answered time.Time, expiry time.Duration) *roster {
+func (r *roster) next(leases []coordinationv1.Lease, asked, answered time.Time, expiry time.Duration) *roster {
 	now, byName := &roster{replicas: map[string]*replica{}}, map[string]*coordinationv1.Lease{}
 	for i := range leases {
 		lease := &leases[i]
@@ -67,12 +67,12 @@ func (earlier *roster) next(leases []coordinationv1.Lease, asked, answered time.
 			now.replicas[holder] = &replica{}
 		}
 	}
-	for identity, r := range now.replicas {
-		r.since = answered
-		if known := earlier.replicas[identity]; known != nil && known.version() == r.version() {
-			r.since = known.since
+	for identity, seen := range now.replicas {
+		seen.since = answered
+		if known := r.replicas[identity]; known != nil && known.version() == seen.version() {
+			seen.since = known.since
 		}
-		r.dead = asked.Sub(r.since) > expiry
+		seen.dead = asked.Sub(seen.since) > expiry
 	}
 	return now
 }

@@ -103,28 +103,3 @@ func (n *Network) route(w http.ResponseWriter, r *http.Request) {
 	r.Header.Del(headerService)
 	service.ServeHTTP(w, r)
 }
-
-// To returns a transport that takes requests to a service of whichever replica has a shoot at the time.
-func (n *Network) To(service string, shoot types.NamespacedName) http.RoundTripper {
-	return way{network: n, service: service, shoot: shoot}
-}
-
-type way struct {
-	network *Network
-	service string
-	shoot   types.NamespacedName
-}
-
-func (w way) RoundTrip(request *http.Request) (*http.Response, error) {
-	address := w.network.addressOf(w.shoot)
-	if address == "" {
-		if request.Body != nil {
-			_ = request.Body.Close()
-		}
-		return nil, ErrNoOwner
-	}
-	request = request.Clone(request.Context())
-	request.URL.Scheme, request.URL.Host = "https", address
-	request.Header.Set(headerService, w.service)
-	return w.network.transport.RoundTrip(request)
-}

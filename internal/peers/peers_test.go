@@ -1,12 +1,14 @@
 package peers
 
 import (
+	"context"
 	"errors"
 	"io"
 	"net/http"
 	"os"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 
 	corev1 "k8s.io/api/core/v1"
@@ -32,10 +34,17 @@ func TestReplicasReachOnlyEachOther(t *testing.T) {
 	owner, err := New(t.Context(), "127.0.0.1:0", platform, nil)
 	must(t, err)
 	owner.Serve("echo", http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { _, _ = io.WriteString(w, r.URL.Path) }))
+	var moved atomic.Bool
+	owner.Serve("frozen", http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) { moved.Store(true); <-r.Context().Done() }))
 	var serving sync.WaitGroup
 	serving.Go(func() { _ = owner.Start(t.Context()) })
 	t.Cleanup(serving.Wait)
-	caller, err := New(t.Context(), "", platform, func(shoot types.NamespacedName) string { return map[string]string{"owned": owner.Address()}[shoot.Name] })
+	caller, err := New(t.Context(), "", platform, func(shoot types.NamespacedName) string {
+		if shoot.Name == "owned" || shoot.Name == "moving" && !moved.Load() {
+			return owner.Address()
+		}
+		return ""
+	})
 	must(t, err)
 	call := func(through http.RoundTripper) (string, error) {
 		request, err := http.NewRequestWithContext(t.Context(), http.MethodGet, "https://"+owner.Address()+"/path", http.NoBody)
@@ -58,6 +67,9 @@ func TestReplicasReachOnlyEachOther(t *testing.T) {
 	}
 	if _, err := call(caller.To("echo", types.NamespacedName{Name: "between"})); !errors.Is(err, ErrNoOwner) {
 		t.Errorf("a shoot without an owner gave %v", err)
+	}
+	if _, err := call(caller.To("frozen", types.NamespacedName{Name: "moving"})); !errors.Is(err, context.Canceled) {
+		t.Errorf("a request to a replica that has lost the shoot gave %v", err)
 	}
 	otherKey, err := mutualTLS([32]byte{1})
 	must(t, err)

@@ -53,7 +53,8 @@ func Gate[Kind any, T interface {
 	return func(ctx context.Context, object T) (context.Context, func(), bool) {
 		key := client.ObjectKeyFromObject(object)
 		pass, leave, admitted := g.enter(ctx, shootOf(object), key)
-		if live := T(new(Kind)); admitted && g.doubtsCache() && (c.Live.Get(pass, key, live) != nil || live.GetResourceVersion() != object.GetResourceVersion()) {
+		// An object without a version is only a name, and is from no cache.
+		if live := T(new(Kind)); admitted && object.GetResourceVersion() != "" && g.doubtsCache() && (c.Live.Get(pass, key, live) != nil || live.GetResourceVersion() != object.GetResourceVersion()) {
 			leave()
 			c.WakeAfter(staleWait, key)
 			return nil, nil, false

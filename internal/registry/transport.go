@@ -127,7 +127,7 @@ func (t *transport) guarded(dial dialFunc) dialFunc {
 		}
 		t.open.Add(1)
 		tracked := &trackedConn{Conn: conn, owned: t.owned}
-		stopFence := context.AfterFunc(t.lifetime, func() { _ = conn.Close() })
+		stopFence := context.AfterFunc(t.lifetime, func() { abort(conn) })
 		tracked.closed = sync.OnceFunc(func() {
 			stopFence()
 			if t.open.Add(-1) == 0 {
@@ -136,6 +136,14 @@ func (t *transport) guarded(dial dialFunc) dialFunc {
 		})
 		return tracked, nil
 	}
+}
+
+// abort drops what is unsent too, which the kernel would deliver whenever a partition heals.
+func abort(conn net.Conn) {
+	if tcp, ok := conn.(*net.TCPConn); ok {
+		_ = tcp.SetLinger(0)
+	}
+	_ = conn.Close()
 }
 
 type trackedConn struct {
