@@ -87,7 +87,8 @@ func (p *pass) roll(ctx context.Context, policy rollout.Policy) reconciler.Outco
 	case known != nil && known.premises == premises && time.Now().Before(known.due):
 		p.memory.keep(p.registration.Name, known)
 		return reconciler.Silent().Within(time.Until(known.due))
-	case known.holdsFor(premises, p.record):
+	// While one resource is missing, no digest shows that another has changed.
+	case known.holdsFor(premises, p.record) && (resources != "" || len(p.offer.Revision.Spec.Resources) == 0):
 		known.unsettleOpen()
 		p.view, err = p.surveyOnly(ctx, known.open)
 		p.view.settled = known.settled
