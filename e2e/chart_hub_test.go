@@ -88,7 +88,8 @@ func TestHubChart(t *testing.T) {
 		if service.Spec.Type != corev1.ServiceTypeLoadBalancer || service.Annotations["internal"] != "true" || service.Spec.Ports[0].TargetPort.StrVal != "gateway" {
 			t.Errorf("the gateway's Service is %+v", service)
 		}
-		if len(policy.Spec.Ingress) != 2 || len(policy.Spec.Egress) != 1 || len(policy.Spec.PolicyTypes) != 2 {
+		if len(policy.Spec.Ingress) != 3 || policy.Spec.Ingress[0].Ports[0].Port.StrVal != "peer" || len(policy.Spec.Ingress[0].From) != 1 ||
+			len(policy.Spec.Egress) != 2 || len(policy.Spec.PolicyTypes) != 2 {
 			t.Errorf("the NetworkPolicy is %+v", policy.Spec)
 		}
 	})

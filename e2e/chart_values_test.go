@@ -27,7 +27,7 @@ func TestChartsRefuseBadValues(t *testing.T) {
 		{"a misspelt part", hub, "enable={cluster-profile}", "cluster-profiles"},
 		{"a gateway that nobody could find", hub, "gateway.enabled=true", "needs gateway.url"},
 		{"a gateway without TLS", hub, "gateway.enabled=true,gateway.url=http://gateway.test", "/gateway/url"},
-		{"an identity that two Pods would share", hub, "extraArgs={--identity=hub}", "both would lead"},
+		{"an identity that two Pods would share", hub, "extraArgs={--identity=hub}", "each would take the whole fleet"},
 		{"a part without its rights", hub, "extraArgs={--enable=cluster-profiles}", "bring the rights"},
 		{"one port for two listeners", hub, "ports.health=8080", "must differ"},
 		{"a port that needs root", hub, "ports.gateway=443", "/ports/gateway"},

@@ -74,7 +74,9 @@ func TestDemandRights(t *testing.T) {
 			m.t.Fatal("the audit log has no write of the release")
 		}
 		for _, write := range writes {
-			if write.ImpersonatedUser != request.Status.Username {
+			// Telling of a repair needs no right of the release's.
+			isNotice := write.Resource == "events" && strings.Contains(write.ImpersonatedUser, "-installer-observer-")
+			if !isNotice && write.ImpersonatedUser != request.Status.Username {
 				m.t.Errorf("%+v was not made as %s", write, request.Status.Username)
 			}
 		}

@@ -52,7 +52,7 @@ func TestARetryKeepsGeneratedValues(t *testing.T) {
 	preview, err := previewer.Deploy(t.Context(), f.slot, f.history(), f.content(chart, nil), PreviewOptions{})
 	must(t, err)
 	again, err := previewer.Render(t.Context(), f.slot, f.history(), f.content(chart, nil), PreviewOptions{})
-	if must(t, err); valueAt(t, preview.Rendered[0], "/stringData/password") == valueAt(t, again[0], "/stringData/password") {
+	if must(t, err); valueAt(t, preview.Rendered[0], "/data/password") == valueAt(t, again[0], "/data/password") {
 		t.Error("a plan would not know the password for a generated value, and would show it")
 	}
 

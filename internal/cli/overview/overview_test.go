@@ -56,7 +56,7 @@ func troubled(t *testing.T) *objects {
 
 func TestJSONContract(t *testing.T) {
 	for want, from := range map[string]*objects{
-		`{ready: true, shoots: [], installs: [], services: [], problems: []}`: {},
+		`{ready: true, shoots: [], installs: [], services: [], problems: [], exceptions: []}`: {},
 		`
 ready: false
 shoots:
@@ -77,6 +77,7 @@ installs:
   - {shoot: default/eu, namespace: dns, name: dns, ready: false, state: Failed, reason: Hook, message: hook failed,
      wantedVersion: 2.0.0, runningVersion: 1.0.0, helmRevision: 4}
 services: []
+exceptions: []
 problems:
 - {shoot: default/us, state: Progressing, reason: Unreachable, message: "no \e[31mroute"}
 - {install: dns, shoot: default/eu, state: Failed, reason: Hook, message: hook failed, wantedVersion: 2.0.0, runningVersion: 1.0.0}
