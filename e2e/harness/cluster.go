@@ -22,6 +22,8 @@ type Cluster struct {
 	fleet *Fleet
 	// home keeps helm and kubectl out of the user's own folders.
 	home string
+	// starts holds the bounds, among its writes, of those that came while it was starting again.
+	starts [][2]int
 }
 
 func (f *Fleet) newCluster(t testing.TB, cluster *clusters.Cluster) *Cluster {

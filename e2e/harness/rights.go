@@ -118,7 +118,7 @@ func (h *Hub) noteRefusedReads() {
 	}
 }
 
-// Start ends an outage. An API server refuses reads until it has loaded its roles, and those do not count against the hub.
+// Start ends an outage. An API server refuses requests until it has loaded its roles, and those do not count against the hub.
 func (c *Cluster) Start(ctx context.Context) error {
 	if _, checked := c.fleet.accounts()[c]; !checked {
 		return c.Cluster.Start(ctx)
@@ -126,11 +126,14 @@ func (c *Cluster) Start(ctx context.Context) error {
 	for _, h := range c.fleet.hubs {
 		h.refusedReads[c] += h.countRefusedReads(c)
 	}
+	before, beforeErr := c.Writes(ctx)
 	err := c.Cluster.Start(ctx)
+	after, afterErr := c.Writes(ctx)
+	c.starts = append(c.starts, [2]int{len(before), len(after)})
 	for _, h := range c.fleet.hubs {
 		h.refusedReads[c] -= h.countRefusedReads(c)
 	}
-	return err
+	return errors.Join(err, beforeErr, afterErr)
 }
 
 // checkRights returns an error for each right that a hub was denied.
@@ -151,8 +154,9 @@ func (f *Fleet) checkRights() error {
 		if err != nil {
 			return err
 		}
-		for _, write := range writes {
-			if write.User == user && write.Code == http.StatusForbidden && !cluster.authorized(ctx, write) {
+		for i, write := range writes {
+			early := slices.ContainsFunc(cluster.starts, func(start [2]int) bool { return start[0] <= i && i < start[1] })
+			if write.User == user && write.Code == http.StatusForbidden && !early && !cluster.authorized(ctx, write) {
 				denied = append(denied, cluster.Name+": "+write.String())
 			}
 		}
