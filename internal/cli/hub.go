@@ -14,6 +14,7 @@ import (
 
 	"github.com/trellis-hub/trellis/hub"
 	"github.com/trellis-hub/trellis/internal/audit"
+	"github.com/trellis-hub/trellis/internal/heapfloor"
 	"github.com/trellis-hub/trellis/internal/kubeconfigfile"
 )
 
@@ -43,7 +44,10 @@ and writes the audit stream to standard output.`,
   # In a Pod of the platform cluster
   trellis hub --onboarding-kubeconfig /etc/onboarding/kubeconfig --health-addr :8081 --metrics-addr :8080`,
 		Args: arguments(),
-		RunE: func(cmd *cobra.Command, _ []string) error { return c.run(cmd.Context()) },
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			heapfloor.Keep()
+			return c.run(cmd.Context())
+		},
 	}
 	flags := cmd.Flags()
 	flags.SortFlags = false
