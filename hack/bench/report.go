@@ -37,5 +37,5 @@ func (r *report) print(to io.Writer) error {
 	if err := table.Flush(); err != nil || r.missed == 0 {
 		return err
 	}
-	return fmt.Errorf("%d targets were missed", r.missed)
+	return fmt.Errorf("targets missed: %d", r.missed)
 }

@@ -53,7 +53,7 @@ func (b *bench) scale(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	large, err := b.try(ctx, b.large, (*trial).settle, (*trial).changeSingleShoots, (*trial).restart, (*trial).killAReplica, (*trial).removeAll)
+	large, err := b.try(ctx, b.large, (*trial).settle, (*trial).changeSingleShoots, (*trial).restart, (*trial).killAReplica, (*trial).removeAll, (*trial).churnAgain)
 	if err != nil {
 		return err
 	}
@@ -112,7 +112,14 @@ func (t *trial) collected(ctx context.Context) (samples, error) {
 }
 
 // churn registers and removes the fleet once, without releases.
-func (t *trial) churn(ctx context.Context) (err error) {
+func (t *trial) churn(ctx context.Context) error { return t.comeAndGo(ctx, "registered and removed") }
+
+// churnAgain tells a leak, which grows each time, from tables that have kept their largest size.
+func (t *trial) churnAgain(ctx context.Context) error {
+	return t.comeAndGo(ctx, "again registered and removed")
+}
+
+func (t *trial) comeAndGo(ctx context.Context, what string) (err error) {
 	// Workers start after the hub has its shards.
 	if err = t.awaitQuiet(ctx); err != nil {
 		return err
@@ -123,7 +130,7 @@ func (t *trial) churn(ctx context.Context) (err error) {
 	if err = t.registerAll(ctx); err != nil {
 		return err
 	}
-	return t.remove(ctx, "registered and removed")
+	return t.remove(ctx, what)
 }
 
 func (t *trial) removeAll(ctx context.Context) error {
@@ -149,6 +156,7 @@ func (t *trial) remove(ctx context.Context, what string) error {
 		sampleErr = ctx.Err()
 	}
 	t.saveProfile(ctx, fmt.Sprintf("%d-%s-heap", t.size, strings.Fields(what)[0]), "heap")
+	t.saveProfile(ctx, fmt.Sprintf("%d-%s-goroutines", t.size, strings.Fields(what)[0]), "goroutine")
 	t.report.target("goroutines, "+what, after[goroutines] <= t.empty[goroutines]+10, "as before", "%.0f, from %.0f", after[goroutines], t.empty[goroutines])
 	t.report.target("heap, "+what, after[heap] <= limit, fmt.Sprintf("as before, within %.0f MiB", (limit-t.empty[heap])/mebibyte), "%.0f MiB, from %.0f", after[heap]/mebibyte, t.empty[heap]/mebibyte)
 	return errors.Join(err, sampleErr)
@@ -162,12 +170,30 @@ func (t *trial) build(ctx context.Context) error {
 	t.report.figure("register", "%.1f s", registered.wall.Seconds())
 	go t.saveProfile(ctx, fmt.Sprint(t.size, "-install-cpu"), "profile?seconds=30")
 	before, beforeErr := t.platformWrites(ctx)
+	shootsBefore, shootsBeforeErr := t.shootsCPU(ctx)
 	installed, err := t.installAll(ctx, "0")
+	shootsAfter, shootsAfterErr := t.shootsCPU(ctx)
 	after, afterErr := t.platformWrites(ctx)
 	installs := t.size * len(scaleReleases)
 	t.report.figure("install", "%.1f s, %d ms of own CPU and %.1f writes to the platform each", installed.wall.Seconds(), installed.cpu.Milliseconds()/int64(installs), (after-before)/float64(installs))
+	t.report.figure("the shoots' API servers meanwhile", "%d ms of CPU for each install", (shootsAfter-shootsBefore).Milliseconds()/int64(installs))
 	t.setup = registered.wall + installed.wall
-	return errors.Join(err, beforeErr, afterErr)
+	return errors.Join(err, beforeErr, afterErr, shootsBeforeErr, shootsAfterErr)
+}
+
+func (t *trial) shootsCPU(ctx context.Context) (total time.Duration, _ error) {
+	for _, server := range t.servers.Shoots {
+		text, err := metricsOf(ctx, server)
+		if err != nil {
+			return 0, err
+		}
+		total += parseSamples(text, func(string) bool { return true }).cpu()
+	}
+	return total, nil
+}
+
+func metricsOf(ctx context.Context, server *clusters.Cluster) ([]byte, error) {
+	return kubernetes.NewForConfigOrDie(server.Config()).RESTClient().Get().AbsPath("/metrics").DoRaw(ctx)
 }
 
 // installAll lets each release read a var of its own.
@@ -181,7 +207,7 @@ func (t *trial) installAll(ctx context.Context, round string, flags ...string) (
 
 // platformWrites counts by the server's own metrics, without Leases.
 func (t *trial) platformWrites(ctx context.Context) (float64, error) {
-	text, err := kubernetes.NewForConfigOrDie(t.servers.Platform.Config()).RESTClient().Get().AbsPath("/metrics").DoRaw(ctx)
+	text, err := metricsOf(ctx, t.servers.Platform)
 	return parseSamples(text, func(line string) bool {
 		return !slices.ContainsFunc([]string{`verb="GET"`, `verb="LIST"`, `verb="WATCH"`, `resource="leases"`}, func(label string) bool { return strings.Contains(line, label) })
 	})["apiserver_request_total"], err
@@ -281,74 +307,4 @@ func (t *trial) changeShoot(ctx context.Context, name, value string) error {
 		}
 	}
 	return errors.New("the watch ended before the change had arrived")
-}
-
-// restart kills the hub, and waits until a new one has looked at every release.
-func (t *trial) restart(ctx context.Context) error {
-	t.process.Kill()
-	before, beforeErr := t.platformWrites(ctx)
-	began, writes := time.Now(), t.front.writes.Load()
-	if err := errors.Join(t.start(), t.awaitMetric(ctx, "trellis_connected_shoots", float64(t.size))); err != nil {
-		return err
-	}
-	connected := time.Since(began)
-	quietErr := t.awaitQuiet(ctx)
-	t.report.figure("restart", "connected after %.0f s, every object checked after %.0f s", connected.Seconds(), time.Since(began).Seconds())
-	now, err := t.sample(ctx)
-	after, afterErr := t.platformWrites(ctx)
-	writes, renders := t.front.writes.Load()-writes, now["trellis_release_operations_total"]
-	t.report.target("its writes and Helm actions", writes == 0 && renders == 0, "0", "%d to shoots, %.0f actions; %.0f writes to the platform", writes, renders, after-before)
-	return errors.Join(err, beforeErr, afterErr, quietErr)
-}
-
-// killAReplica lets a second replica take its share, and times from its SIGKILL until the first has all shoots again.
-func (t *trial) killAReplica(ctx context.Context) error {
-	second, err := t.startReplica(t.servers.Platform, "second")
-	if err != nil {
-		return err
-	}
-	defer second.group.Close()
-	err = wait.PollUntilContextTimeout(ctx, time.Second, patience, true, func(ctx context.Context) (bool, error) {
-		const connected = "trellis_connected_shoots"
-		// It may not listen yet.
-		taken, _ := second.sample(ctx)
-		kept, err := t.sample(ctx)
-		return taken[connected] > 0 && taken[connected]+kept[connected] == float64(t.size), err
-	})
-	if err = errors.Join(err, t.awaitQuiet(ctx)); err != nil {
-		return err
-	}
-	now, sampleErr := second.sample(ctx)
-	began := time.Now()
-	second.process.Kill()
-	err = t.awaitMetric(ctx, "trellis_connected_shoots", float64(t.size))
-	took := time.Since(began)
-	t.report.target("a killed replica's shoots are connected again", took <= 30*time.Second, "30 s", "%.0f shoots after %.0f s", now["trellis_connected_shoots"], took.Seconds())
-	return errors.Join(err, sampleErr, t.awaitQuiet(ctx))
-}
-
-// loseAFifth upgrades all shoots just as a fifth of them stops answering, and compares the rest with their time alone.
-func (t *trial) loseAFifth(ctx context.Context) error {
-	const rest = "fifth!=0"
-	upgrade := func(round string, flags ...string) (time.Duration, error) {
-		began, want := time.Now(), (t.size-(t.size+4)/5)*len(scaleReleases)
-		running, stop := context.WithCancel(ctx)
-		defer stop()
-		// The commands would wait for the lost shoots too.
-		go func() { _, _ = t.installAll(running, round, flags...) }()
-		err := awaitCount(ctx, t.hub, &install.ControllerInstallation{}, &install.ControllerInstallationList{}, want, func(i *install.ControllerInstallation) bool {
-			return isReady(i) && i.Spec.Move != nil && fmt.Sprint(i.Spec.Move.Run-1) == round
-		})
-		return time.Since(began), err
-	}
-	usual, err := upgrade("1", "-l", rest)
-	if err = errors.Join(err, t.awaitQuiet(ctx)); err != nil {
-		return err
-	}
-	for i := 0; i < t.size; i += 5 {
-		t.front.shoots[i].lost.Store(true)
-	}
-	hindered, err := upgrade("2")
-	t.report.target("the rest, with a fifth black-holed", hindered.Seconds() <= 1.2*usual.Seconds(), "1.2 times", "%.2f times their %.1f s", hindered.Seconds()/usual.Seconds(), usual.Seconds())
-	return err
 }
