@@ -53,7 +53,8 @@ func (b *bench) scale(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	large, err := b.try(ctx, b.large, (*trial).settle, (*trial).changeSingleShoots, (*trial).restart, (*trial).killAReplica, (*trial).removeAll, (*trial).churnAgain)
+	large, err := b.try(ctx, b.large, (*trial).settle, (*trial).weighObjects, (*trial).changeSingleShoots,
+		(*trial).restart, (*trial).killAReplica, (*trial).removeAll, (*trial).churnAgain)
 	if err != nil {
 		return err
 	}
