@@ -9,6 +9,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
+	clusterctlv1 "sigs.k8s.io/cluster-api/cmd/clusterctl/api/v1alpha3"
 	"sigs.k8s.io/cluster-api/util/annotations"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	mcmanager "sigs.k8s.io/multicluster-runtime/pkg/manager"
@@ -16,9 +17,6 @@ import (
 	"github.com/trellis-hub/trellis/internal/optionalkind"
 	"github.com/trellis-hub/trellis/internal/reconciler"
 )
-
-// annotationDeletedForMove is clusterctl's, on an object that now lives in another cluster.
-const annotationDeletedForMove = "clusterctl.cluster.x-k8s.io/delete-for-move"
 
 // Options are the controllers' dependencies and settings.
 type Options struct {
@@ -83,7 +81,8 @@ func pauseOf(cluster *clusterv1.Cluster, object metav1.Object) string {
 	return ""
 }
 
+// isMoved reports whether clusterctl has taken an object to another cluster.
 func isMoved(object metav1.Object) bool {
-	_, moved := object.GetAnnotations()[annotationDeletedForMove]
+	_, moved := object.GetAnnotations()[clusterctlv1.DeleteForMoveAnnotation]
 	return moved
 }

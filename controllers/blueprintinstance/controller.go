@@ -7,10 +7,10 @@ import (
 	"slices"
 	"sync"
 
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/utils/ptr"
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
+	"sigs.k8s.io/cluster-api/util/annotations"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	mcmanager "sigs.k8s.io/multicluster-runtime/pkg/manager"
 
@@ -140,14 +140,10 @@ func (p *pass) checkCluster(ctx context.Context) reconciler.Outcome {
 }
 
 func (p *pass) heedPause(context.Context) reconciler.Outcome {
-	if p.cluster != nil && isPaused(p.cluster) {
+	if p.cluster != nil && annotations.IsPaused(p.cluster, p.cluster) {
 		return reconciler.Waiting("Paused", "Cluster %s is paused", p.key())
 	}
 	return reconciler.Proceed()
-}
-
-func isPaused(cluster *clusterv1.Cluster) bool {
-	return ptr.Deref(cluster.Spec.Paused, false) || metav1.HasAnnotation(cluster.ObjectMeta, clusterv1.PausedAnnotation)
 }
 
 // record writes a change of the spec, and keeps the status that this pass has made so far.

@@ -4,6 +4,7 @@ import (
 	"context"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"sigs.k8s.io/cluster-api/util/annotations"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/trellis-hub/trellis/api/common"
@@ -17,7 +18,7 @@ func (p *pass) reportGone(ctx context.Context) reconciler.Outcome {
 	shoot := &fleet.Shoot{}
 	err := p.Client.Get(ctx, p.key(), shoot)
 	awaited := err == nil && !common.HasFlag(shoot, fleet.AnnotationAbandon)
-	if awaited && p.cluster != nil && !isPaused(p.cluster) {
+	if awaited && p.cluster != nil && !annotations.IsPaused(p.cluster, p.cluster) {
 		before := shoot.DeepCopy()
 		metav1.SetMetaDataAnnotation(&shoot.ObjectMeta, fleet.AnnotationAbandon, "true")
 		awaited, err = false, p.Client.Patch(ctx, shoot, client.MergeFrom(before))

@@ -13,6 +13,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
+	clusterctlv1 "sigs.k8s.io/cluster-api/cmd/clusterctl/api/v1alpha3"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	mcmanager "sigs.k8s.io/multicluster-runtime/pkg/manager"
 
@@ -26,9 +27,7 @@ import (
 const (
 	// annotationDiscovered marks a Shoot as discovery's, and lists the labels that it has from its Cluster.
 	annotationDiscovered = "trellis.dev/discovered"
-	// annotationDeletedForMove is clusterctl's, on a Cluster that lives on in another management cluster.
-	annotationDeletedForMove = "clusterctl.cluster.x-k8s.io/delete-for-move"
-	discoveryWorkers         = 2
+	discoveryWorkers     = 2
 )
 
 // discovery keeps a Shoot for each labelled Cluster. A key is that of both.
@@ -76,7 +75,7 @@ func (d discovery) reconcile(ctx context.Context, key types.NamespacedName) erro
 		d.Events.Eventf(cluster, nil, corev1.EventTypeWarning, "NotRegistered", "Register", "a Shoot of this name has another connection, and is left as it is")
 		return nil
 	case !metav1.HasAnnotation(shoot.ObjectMeta, annotationDiscovered), reconciler.IsPaused(shoot), !shoot.DeletionTimestamp.IsZero(),
-		metav1.HasAnnotation(cluster.ObjectMeta, annotationDeletedForMove):
+		metav1.HasAnnotation(cluster.ObjectMeta, clusterctlv1.DeleteForMoveAnnotation):
 		return nil
 	case !cluster.DeletionTimestamp.IsZero():
 		return client.IgnoreNotFound(d.Client.Delete(ctx, shoot, client.Preconditions{UID: &shoot.UID}))
