@@ -84,6 +84,46 @@ func TestEveryProblemHasItsPlace(t *testing.T) {
 	}
 }
 
+// withSpare wraps a builder to follow a reference of the provider's own.
+type withSpare struct {
+	*capiyaml.ControlPlaneBuilder[*toyCluster, *toyTemplate]
+	spare *capiyaml.Typed[*toyTemplate]
+}
+
+func (w *withSpare) BuildFromParsed(lookup *capiyaml.ObjectLookup) (err error) {
+	if err = w.ControlPlaneBuilder.BuildFromParsed(lookup); err == nil {
+		w.spare, err = capiyaml.ResolveAs[*toyTemplate](lookup, w.ControlPlanes[0].ProviderCluster.Document, "spec", "spareRef")
+	}
+	return err
+}
+
+func TestAWrappedBuilderResolvesItsOwnReferences(t *testing.T) {
+	const ref = "spareRef: {apiGroup: infrastructure.cluster.x-k8s.io, "
+	for _, row := range []struct{ why, spec, want string }{
+		{"the right type", ref + "kind: ToyMachineTemplate, name: large}", "ToyMachineTemplate lab/large of size 8"},
+		{"another type", ref + "kind: ToyCluster, name: a}", "toys:9 WrongType spec.spareRef"},
+		{"no such object", ref + "kind: ToyMachineTemplate, name: tiny}", "toys:9 DanglingReference spec.spareRef"},
+		{"no reference is no problem", "", ""},
+	} {
+		parser, builder, err := capiyaml.NewControlPlaneParserAndBuilder(toyClusters, toyTemplates)
+		if err != nil {
+			t.Fatal(err)
+		}
+		w, got := &withSpare{ControlPlaneBuilder: builder}, ""
+		err = parser.Parse(w, capiyaml.Source{Name: "toys", Data: []byte(strings.Replace(controlPlane, "size: 1", row.spec, 1))})
+		if w.spare != nil {
+			got = fmt.Sprint(w.spare.Key, " of size ", w.spare.Value.Spec.Size)
+		}
+		problems, _ := errors.AsType[capiyaml.Problems](err)
+		for _, problem := range problems {
+			got += fmt.Sprint(problem.Position, " ", problem.Reason, " ", problem.Field)
+		}
+		if got != row.want || err != nil && problems == nil {
+			t.Errorf("%s: got %q, want %q\n%v", row.why, got, row.want, err)
+		}
+	}
+}
+
 func TestWhatIsOftenKeptElsewhereMayBeAbsent(t *testing.T) {
 	cluster, _, _ := strings.Cut(topology, "---")
 	if w, _, err := parse(t, nil, workers); err != nil || len(w.Workers.Groups) != 2 || w.Workers.Groups[0].Cluster != nil {

@@ -5,7 +5,6 @@ package e2e
 import (
 	"context"
 	"fmt"
-	"os"
 	"os/exec"
 	"path/filepath"
 	"strings"
@@ -22,7 +21,6 @@ import (
 )
 
 const (
-	realHostCRD   = "../../shared/data/metal3/metal3.io_baremetalhosts.yaml"
 	siteNamespace = "default"
 	hostImage     = "https://images.example.org/node.qcow2"
 )
@@ -47,12 +45,7 @@ func (s *site) equip(owner *testing.T) {
 		file := filepath.Join(strings.TrimSpace(string(module)), "core/config/crd/bases/cluster.x-k8s.io_"+plural+".yaml")
 		s.Platform.Kubectl(owner, "create", "-f", file).Must(owner)
 	}
-	if _, err := os.Stat(realHostCRD); err == nil {
-		s.Platform.Kubectl(owner, "create", "-f", realHostCRD).Must(owner)
-	} else {
-		owner.Logf("hosts are not validated, for lack of Metal3's CRD: %v", err)
-		harness.Check(owner, s.Platform.Create(owner.Context(), hardware.CRD()))
-	}
+	harness.Check(owner, s.Platform.Create(owner.Context(), harness.HostCRD(owner)))
 	for _, list := range []client.ObjectList{&clusterv1.ClusterList{}, &clusterv1.MachineList{}, &metal.BareMetalHostList{}} {
 		harness.Eventually(owner, func() error { return s.Platform.List(owner.Context(), list) })
 	}
@@ -98,7 +91,7 @@ func (s *site) addHost(t *testing.T, name, rack string) *metal.BareMetalHost {
 }
 
 // addMachine takes an empty rack for any, and empty bootstrap data for none yet.
-func (s *site) addMachine(t *testing.T, name, rack, bootstrapData string) *infrastructure.BareMetalMachine {
+func (s *site) addMachine(t *testing.T, name, rack, bootstrapData string, edits ...func(*infrastructure.BareMetalMachineSpec)) *infrastructure.BareMetalMachine {
 	t.Helper()
 	owner := harness.Named[clusterv1.Machine](siteNamespace, name)
 	owner.Spec = clusterv1.MachineSpec{ClusterName: s.cluster.Name, FailureDomain: rack, InfrastructureRef: infrastructureRef(infrastructure.KindBareMetalMachine, name)}
@@ -107,6 +100,9 @@ func (s *site) addMachine(t *testing.T, name, rack, bootstrapData string) *infra
 	machine := harness.Named[infrastructure.BareMetalMachine](siteNamespace, name)
 	machine.Labels, machine.OwnerReferences = map[string]string{clusterv1.ClusterNameLabel: s.cluster.Name}, ownedBy(owner, "Machine")
 	machine.Spec.Image = infrastructure.Image{URL: hostImage, Checksum: hostImage + ".sha256"}
+	for _, edit := range edits {
+		edit(&machine.Spec)
+	}
 	harness.Check(t, s.Platform.Create(t.Context(), machine))
 	return machine
 }
@@ -122,6 +118,16 @@ func (s *site) awaitHost(t *testing.T, host *metal.BareMetalHost, want string) {
 	harness.Eventually(t, func() error {
 		harness.Check(t, s.Platform.Refresh(t, host))
 		return sameAs("host "+host.Name, describeHost(host), want)
+	})
+}
+
+const blockMove = "clusterctl.cluster.x-k8s.io/block-move"
+
+func (s *site) awaitBlockMove(t *testing.T, machine *infrastructure.BareMetalMachine, want string) {
+	t.Helper()
+	harness.Eventually(t, func() error {
+		harness.Check(t, s.Platform.Refresh(t, machine))
+		return sameAs("what blocks a move", machine.Annotations[blockMove], want)
 	})
 }
 

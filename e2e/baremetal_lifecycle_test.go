@@ -9,6 +9,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 
 	"github.com/trellis-hub/trellis/api/common"
@@ -30,6 +31,9 @@ func TestBareMetalLifecycle(t *testing.T) {
 	same := func(t *testing.T, what, have, want string) {
 		t.Helper()
 		harness.Check(t, sameAs(what, have, want))
+	}
+	movesAlong := func(host *metal.BareMetalHost) bool {
+		return metav1.HasLabel(host.ObjectMeta, "clusterctl.cluster.x-k8s.io/move-hierarchy")
 	}
 
 	harness.Step(t, "without Cluster API's CRDs the hub runs on, and says what it lacks", func(t *testing.T) {
@@ -81,13 +85,12 @@ func TestBareMetalLifecycle(t *testing.T) {
 	})
 
 	harness.Step(t, "a move loses all status, and re-images nothing", func(t *testing.T) {
+		s.awaitBlockMove(t, first, "true")
+		same(t, "whether the claimed host and the free one move along", fmt.Sprint(movesAlong(a), movesAlong(b)), "true false")
 		s.Platform.Edit(t, s.cluster, func() { s.cluster.Spec.Paused = new(true) })
 		s.Await(t, first, common.ConditionPaused, metav1.ConditionTrue, "")
 		s.Await(t, cluster, common.ConditionPaused, metav1.ConditionTrue, "")
-		harness.Eventually(t, func() error {
-			harness.Check(t, s.Platform.Refresh(t, first))
-			return sameAs("what blocks a move", first.Annotations["clusterctl.cluster.x-k8s.io/block-move"], "")
-		})
+		s.awaitBlockMove(t, first, "")
 		s.Platform.Annotate(t, first, "clusterctl.cluster.x-k8s.io/delete-for-move", "true")
 		harness.Check(t, s.Platform.Refresh(t, a))
 		copiedHost := &metal.BareMetalHost{ObjectMeta: metav1.ObjectMeta{Namespace: siteNamespace, Name: a.Name, Labels: a.Labels, Annotations: a.Annotations}, Spec: a.Spec}
@@ -106,7 +109,13 @@ func TestBareMetalLifecycle(t *testing.T) {
 	})
 
 	harness.Step(t, "if no host fits they are counted, and a freed one is taken once it is blank", func(t *testing.T) {
-		second = s.addMachine(t, "second", "rack-a", "second-data")
+		second = s.addMachine(t, "second", "rack-a", "second-data", func(spec *infrastructure.BareMetalMachineSpec) {
+			spec.HostSelector = &metav1.LabelSelector{MatchLabels: map[string]string{"size": "large"}}
+		})
+		s.awaitMessage(t, second, "NoHost", "fits: 2 not selected")
+		for _, host := range []*metal.BareMetalHost{a, b} {
+			s.Platform.Edit(t, host, func() { host.Labels["size"] = "large" })
+		}
 		s.awaitMessage(t, second, "NoHost", "1 in another failure domain, 1 in use")
 		s.Platform.Annotate(t, a, workloads.HoldAnnotation, "true")
 		harness.Check(t, s.Platform.Delete(t.Context(), first))
@@ -124,6 +133,56 @@ func TestBareMetalLifecycle(t *testing.T) {
 		harness.Check(t, s.Platform.Delete(t.Context(), second))
 		s.Platform.AwaitGone(t, cluster)
 		s.awaitHost(t, a, freeHost)
+	})
+
+	harness.Step(t, "a paused machine that is deleted keeps its host's image until the pause ends", func(t *testing.T) {
+		machine := s.addMachine(t, "paused", "rack-b", "paused-data")
+		s.AwaitNotReady(t, machine, "WaitingForNode")
+		s.Platform.Annotate(t, machine, clusterv1.PausedAnnotation, "true")
+		harness.Check(t, s.Platform.Delete(t.Context(), machine))
+		s.Await(t, machine, common.ConditionPaused, metav1.ConditionTrue, "")
+		// Each paused pass takes the annotation off, so the second shows that a whole one has ended.
+		for range 2 {
+			s.Platform.Annotate(t, machine, blockMove, "true")
+			s.awaitBlockMove(t, machine, "")
+		}
+		s.awaitHost(t, b, `provisioned for "paused", image true, on true`)
+		s.Platform.Annotate(t, machine, clusterv1.PausedAnnotation, "")
+		s.Platform.AwaitGone(t, machine)
+		s.awaitHost(t, b, freeHost)
+		same(t, "whether the freed host moves along", fmt.Sprint(movesAlong(b)), "false")
+	})
+
+	// Without bootstrap data, the hub takes a claim no further than the test has.
+	deleteUnclaimed := func(t *testing.T, name string, choice *metal.BareMetalHost) {
+		t.Helper()
+		machine := s.addMachine(t, name, "", "", func(spec *infrastructure.BareMetalMachineSpec) {
+			if choice != nil {
+				spec.Host = &infrastructure.HostChoice{Reference: common.Reference{Name: choice.Name}}
+			}
+		})
+		s.AwaitNotReady(t, machine, "WaitingForBootstrapData")
+		harness.Check(t, s.Platform.Delete(t.Context(), machine))
+		s.Platform.AwaitGone(t, machine)
+	}
+
+	harness.Step(t, "a machine that has only chosen a host goes without writing to it", func(t *testing.T) {
+		untouched := b.ResourceVersion
+		deleteUnclaimed(t, "chosen", b)
+		harness.Check(t, s.Platform.Refresh(t, b))
+		same(t, "the host's version", b.ResourceVersion, untouched)
+	})
+
+	harness.Step(t, "a host that names a machine is released, whatever the machine records", func(t *testing.T) {
+		for name, choice := range map[string]*metal.BareMetalHost{"records-none": nil, "records-no-claim": b, "records-another": a} {
+			s.Platform.Edit(t, b, func() {
+				b.Spec.ConsumerRef = metal.ConsumerRef(types.NamespacedName{Namespace: siteNamespace, Name: name})
+				b.Spec.Image, b.Spec.Online = new(first.Spec.Image), true
+			})
+			s.awaitHost(t, b, fmt.Sprintf("provisioned for %q, image true, on true", name))
+			deleteUnclaimed(t, name, choice)
+			s.awaitHost(t, b, freeHost)
+		}
 	})
 
 	harness.Step(t, "a host that another consumer holds is never written to", func(t *testing.T) {

@@ -28,43 +28,65 @@ func takingHostsOf(namespace string) client.ListOption {
 func (h *machines) watch() {
 	ctx := context.Background()
 	h.Watch(&infrastructure.BareMetalMachine{}, reconciler.Itself, ownersChanged)
-	// A machine that gives up its intent leaves that host to the others.
 	h.Watch(&infrastructure.BareMetalMachine{}, func(ctx context.Context, changed client.Object) []types.NamespacedName {
 		machine, _ := changed.(*infrastructure.BareMetalMachine)
-		return h.where(ctx, takingHostsOf(hostNamespaceOf(machine)), func(m *infrastructure.BareMetalMachine) bool { return m.Spec.Host == nil })
-	}, reconciler.Changed(func(before, after *infrastructure.BareMetalMachine) bool {
-		return before.Spec.Host != nil && after.Spec.Host == nil
-	}))
+		return h.keys(ctx, waitingBeside(machine))
+	}, reconciler.Changed(gaveUpChoice))
 	h.Watch(&infrastructure.BareMetalCluster{}, func(ctx context.Context, cluster client.Object) []types.NamespacedName {
-		return h.ofCluster(ctx, types.NamespacedName{Namespace: cluster.GetNamespace(), Name: ownerOf(cluster, clusterv1.ClusterKind)})
+		return h.keys(ctx, ofBareMetalCluster(cluster))
 	}, reconciler.IntentOrReadyChanged)
-	h.Clusters.OnObject(func(cluster types.NamespacedName) { h.Wake(h.ofCluster(ctx, cluster)...) })
-	h.Machines.OnObject(func(machine types.NamespacedName) {
-		h.Wake(h.where(ctx, client.InNamespace(machine.Namespace), func(m *infrastructure.BareMetalMachine) bool { return ownerOf(m, kindMachine) == machine.Name })...)
-	})
-	// Any change of a host can free it, or change the counts that a waiting machine shows.
-	h.Hosts.OnObject(func(host types.NamespacedName) {
-		h.Wake(h.where(ctx, takingHostsOf(host.Namespace), func(m *infrastructure.BareMetalMachine) bool {
-			return m.Spec.Host == nil || m.Spec.Host.Name == host.Name
-		})...)
-	})
+	h.Clusters.OnObject(func(cluster types.NamespacedName) { h.Wake(h.keys(ctx, ofCluster(cluster))...) })
+	h.Machines.OnObject(func(machine types.NamespacedName) { h.Wake(h.keys(ctx, ofMachine(machine))...) })
+	h.Hosts.OnObject(func(host types.NamespacedName) { h.Wake(h.keys(ctx, ofHost(host))...) })
 	all := func() { h.Wake(index.Keys(ctx, h.Client, &infrastructure.BareMetalMachineList{})...) }
 	h.Clusters.OnState(all)
 	h.Machines.OnState(all)
 	h.Hosts.OnState(all)
 }
 
-func (h *machines) ofCluster(ctx context.Context, cluster types.NamespacedName) []types.NamespacedName {
-	return h.where(ctx, client.InNamespace(cluster.Namespace), func(m *infrastructure.BareMetalMachine) bool {
-		return m.Labels[clusterv1.ClusterNameLabel] == cluster.Name
-	})
+// audience is the machines that a change wakes.
+type audience struct {
+	among   client.ListOption
+	matches func(*infrastructure.BareMetalMachine) bool
 }
 
-func (h *machines) where(ctx context.Context, among client.ListOption, matches func(*infrastructure.BareMetalMachine) bool) []types.NamespacedName {
+// A machine that gives up its choice leaves that host to the others.
+func gaveUpChoice(before, after *infrastructure.BareMetalMachine) bool {
+	return before.Spec.Host != nil && after.Spec.Host == nil
+}
+
+func waitingBeside(machine *infrastructure.BareMetalMachine) audience {
+	return audience{takingHostsOf(hostNamespaceOf(machine)), func(m *infrastructure.BareMetalMachine) bool { return m.Spec.Host == nil }}
+}
+
+func ofBareMetalCluster(cluster client.Object) audience {
+	return ofCluster(types.NamespacedName{Namespace: cluster.GetNamespace(), Name: ownerOf(cluster, clusterv1.ClusterKind)})
+}
+
+func ofCluster(cluster types.NamespacedName) audience {
+	return audience{client.InNamespace(cluster.Namespace), func(m *infrastructure.BareMetalMachine) bool {
+		return m.Labels[clusterv1.ClusterNameLabel] == cluster.Name
+	}}
+}
+
+func ofMachine(machine types.NamespacedName) audience {
+	return audience{client.InNamespace(machine.Namespace), func(m *infrastructure.BareMetalMachine) bool {
+		return ownerOf(m, kindMachine) == machine.Name
+	}}
+}
+
+// Any change of a host can free it, or change the counts that a waiting machine shows.
+func ofHost(host types.NamespacedName) audience {
+	return audience{takingHostsOf(host.Namespace), func(m *infrastructure.BareMetalMachine) bool {
+		return m.Spec.Host == nil || m.Spec.Host.Name == host.Name
+	}}
+}
+
+func (h *machines) keys(ctx context.Context, of audience) []types.NamespacedName {
 	return index.Map(ctx, h.Client, &infrastructure.BareMetalMachineList{}, func(ctx context.Context, object client.Object) []types.NamespacedName {
-		if machine, ok := object.(*infrastructure.BareMetalMachine); ok && matches(machine) {
+		if machine, ok := object.(*infrastructure.BareMetalMachine); ok && of.matches(machine) {
 			return reconciler.Itself(ctx, machine)
 		}
 		return nil
-	}, among)
+	}, of.among)
 }

@@ -1,10 +1,10 @@
 package cli
 
 import (
-	"encoding/json"
 	"strings"
 	"testing"
 
+	"k8s.io/apimachinery/pkg/util/json"
 	"k8s.io/cli-runtime/pkg/genericiooptions"
 )
 
@@ -20,15 +20,20 @@ func TestBlueprintInspect(t *testing.T) {
 	const example = "../../examples/blueprints/docker.yaml"
 
 	stdout, _, err := inspect("", example, "--var", "CLUSTER_NAME=dev", "-o", "json")
+	// Unlike encoding/json, this decoder heeds the case of names.
 	var report struct {
 		Clusters []struct {
-			Name         string
-			ControlPlane struct{ Kind string }
-		}
-		WorkerGroups []struct{ Name string }
-		Problems     []json.RawMessage
+			Name         string `json:"name"`
+			ControlPlane struct {
+				Kind string `json:"kind"`
+			} `json:"controlPlane"`
+		} `json:"clusters"`
+		WorkerGroups []struct {
+			Name string `json:"name"`
+		} `json:"workerGroups"`
+		Problems []any `json:"problems"`
 	}
-	if err != nil || json.Unmarshal([]byte(stdout), &report) != nil || report.Problems == nil ||
+	if err != nil || json.Unmarshal([]byte(stdout), &report) != nil || report.Problems == nil || len(report.Clusters) != 1 || len(report.WorkerGroups) != 1 ||
 		report.Clusters[0].Name != "dev" || report.Clusters[0].ControlPlane.Kind != "KubeadmControlPlane" || report.WorkerGroups[0].Name != "dev-workers" {
 		t.Errorf("error %v, output:\n%s", err, stdout)
 	}
