@@ -8,11 +8,9 @@ import (
 	"time"
 
 	"k8s.io/apimachinery/pkg/api/meta"
-	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/client-go/rest"
 	clienttransport "k8s.io/client-go/transport"
-	"sigs.k8s.io/controller-runtime/pkg/cache"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/client/apiutil"
 	"sigs.k8s.io/controller-runtime/pkg/cluster"
@@ -64,16 +62,14 @@ func (c *Connection) impersonate(user string) *rest.Config {
 	return c.impersonated[user]
 }
 
-// engage starts the shoot's cache and hands the shoot to the controllers.
+// engage hands the shoot to the controllers.
 func (l *link) engage(ctx context.Context, transport *transport) (*Connection, error) {
 	own := &ownObjects{}
 	shoot, err := cluster.New(transport.config(), func(o *cluster.Options) {
 		o.Scheme = l.registry.scheme
 		o.Logger = l.registry.logger.WithValues("shoot", l.shoot.String())
 		o.HTTPClient = &http.Client{Transport: transport}
-		o.Cache.DefaultLabelSelector = labels.SelectorFromSet(OwnerLabels(l.shoot))
-		o.Cache.DefaultTransform = cache.TransformStripManagedFields()
-		o.Cache.ReaderFailOnMissingInformer = true
+		// The cluster's informer cache is never started: own is far smaller.
 		o.Client.Cache = &client.CacheOptions{Reader: own}
 		o.MapperProvider = func(config *rest.Config, httpClient *http.Client) (meta.RESTMapper, error) {
 			discovered, err := apiutil.NewDynamicRESTMapper(config, httpClient)
@@ -83,17 +79,6 @@ func (l *link) engage(ctx context.Context, transport *transport) (*Connection, e
 	if err != nil {
 		return nil, err
 	}
-	for _, index := range l.registry.indexes {
-		if err := shoot.GetFieldIndexer().IndexField(ctx, index.kind, index.field, index.extract); err != nil {
-			return nil, err
-		}
-	}
-	l.registry.running.Go(func() {
-		if err := shoot.Start(ctx); err != nil {
-			l.registry.logger.Error(err, "A shoot's cache stopped", "shoot", l.shoot.String())
-		}
-	})
-
 	connection := &Connection{Cluster: shoot, Shoot: l.shoot, Endpoint: l.endpoint, lifetime: ctx, own: own, impersonated: map[string]*rest.Config{}}
 	// The context that Engage gets must outlive it, so the deadline is kept apart. Returning ends that context.
 	engaged := make(chan error, 1)

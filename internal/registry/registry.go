@@ -86,14 +86,7 @@ type Registry struct {
 	links     map[types.NamespacedName]*link
 	holders   map[string]types.NamespacedName
 	held      map[types.NamespacedName]string
-	indexes   []fieldIndex
 	listeners []func(types.NamespacedName)
-}
-
-type fieldIndex struct {
-	kind    client.Object
-	field   string
-	extract client.IndexerFunc
 }
 
 // New returns a registry, which works once its manager has started it.
@@ -286,13 +279,7 @@ func (r *Registry) Get(_ context.Context, name multicluster.ClusterName) (cluste
 	return connection, nil
 }
 
-// IndexField implements multicluster.Provider. Indexes are declared before the start.
-func (r *Registry) IndexField(_ context.Context, kind client.Object, field string, extract client.IndexerFunc) error {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	if r.lifetime != nil {
-		return errors.New("shoot caches cannot be indexed once the registry runs")
-	}
-	r.indexes = append(r.indexes, fieldIndex{kind: kind, field: field, extract: extract})
-	return nil
+// IndexField implements multicluster.Provider.
+func (*Registry) IndexField(context.Context, client.Object, string, client.IndexerFunc) error {
+	return errors.New("a shoot's cache has no indexes")
 }
