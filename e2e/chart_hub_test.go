@@ -104,6 +104,11 @@ func TestHubChart(t *testing.T) {
 		upgrade(t)
 		awaitRights(t, f.Platform, harness.HubUser, false, append(gateway, "list "+profiles)...)
 	})
+	harness.Step(t, "it has two replicas by default", func(t *testing.T) {
+		if replicas := *deploymentOfChart(t, f.Platform, common.HubNamespace, "trellis-hub").Spec.Replicas; replicas != 2 {
+			t.Errorf("it has %d", replicas)
+		}
+	})
 }
 
 func checkTenantRole(t *testing.T, cluster *harness.Cluster) {

@@ -80,6 +80,12 @@ func TestHubProcess(t *testing.T) {
 			t.Error("want requests to the shoot from its owner, and from it alone")
 		}
 		standby.AwaitMetric(t, 0, "trellis_connected_shoots")
+		for _, controller := range []string{`controller="demand"`, `controller="rollout"`} {
+			const passes = "controller_runtime_reconcile_total"
+			if f.Hub.Metric(t, passes, controller) == 0 || standby.Metric(t, passes, controller) != 0 {
+				t.Errorf("want passes of %s on the leader, and there alone", controller)
+			}
+		}
 	})
 	harness.Step(t, "a graceful stop hands over, and disturbs nothing", func(t *testing.T) {
 		f.AwaitReady(t, shoot)

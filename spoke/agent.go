@@ -55,12 +55,7 @@ func (a *agent) run(ctx context.Context) error {
 		if _, isFatal := errors.AsType[fatal](err); isFatal || ctx.Err() != nil {
 			return err
 		}
-		if lasted > steadyTunnel {
-			failures = 0
-		}
-		if refusal, refused := errors.AsType[*tunnel.Refusal](err); refused && refusal.Reason == tunnel.ReasonHandover {
-			failures = min(failures, handoverFailures)
-		}
+		failures = countedFailures(failures, lasted, err)
 		wait := reconnectPace.Wait(failures)
 		a.logger.Error(err, "Not connected", "retryIn", wait.Round(time.Millisecond).String())
 		select {
@@ -69,6 +64,17 @@ func (a *agent) run(ctx context.Context) error {
 		case <-time.After(wait):
 		}
 	}
+}
+
+// countedFailures returns how many of the earlier failures lengthen the wait after this one.
+func countedFailures(earlier int, lasted time.Duration, err error) int {
+	if lasted > steadyTunnel {
+		return 0
+	}
+	if refusal, refused := errors.AsType[*tunnel.Refusal](err); refused && refusal.Reason == tunnel.ReasonHandover {
+		return min(earlier, handoverFailures)
+	}
+	return earlier
 }
 
 // attempt returns when there is no tunnel, or no longer, with how long it was open and why it is not.
