@@ -22,7 +22,7 @@ const statusHold = "status:hold"
 const refusedHoldRecheck = time.Minute
 
 var recordedKeys = []string{
-	install.AnnotationHoldUntil, install.AnnotationExpedite, install.AnnotationRolloutPaused, install.AnnotationApproveWaves,
+	install.AnnotationExpedite, install.AnnotationRolloutPaused, install.AnnotationApproveWaves,
 	install.AnnotationUndo, install.AnnotationRetry, install.AnnotationApproveRemoval, fleet.AnnotationRollOut,
 }
 
@@ -31,7 +31,8 @@ var endOf = map[Event]Event{HoldPlaced: HoldEnded, PinPlaced: PinEnded, RolloutP
 
 // IsRecorded reports whether writing an annotation leads to a record.
 func IsRecorded(key string) bool {
-	return slices.Contains(recordedKeys, key) || strings.HasPrefix(key, install.AnnotationHoldPrefix) || strings.HasPrefix(key, install.AnnotationPinPrefix)
+	_, isHold := incident.ParseHoldKey(key)
+	return isHold || slices.Contains(recordedKeys, key) || strings.HasPrefix(key, install.AnnotationPinPrefix)
 }
 
 // Concerns reports whether an object has anything to record, or has had.
@@ -103,16 +104,11 @@ func actsOn(object metav1.Object, now time.Time) (found acts, wait time.Duration
 
 func (a acts) addIncidents(shoot *fleet.Shoot, now time.Time) (wait time.Duration) {
 	for key, value := range shoot.Annotations {
-		_, name, _ := strings.Cut(key, "/")
-		switch {
-		case strings.HasPrefix(key, install.AnnotationPinPrefix):
+		if name, isPin := strings.CutPrefix(key, install.AnnotationPinPrefix); isPin {
 			if pin := incident.PinOn(shoot, name, now); pin != nil {
 				a[key] = act{Event: PinPlaced, Until: pin.Until, Change: Change{Registration: name, Revision: pin.Revision, Reason: pin.Reason}}
 			}
-		case key == install.AnnotationHoldUntil:
-			name = ""
-			fallthrough
-		case strings.HasPrefix(key, install.AnnotationHoldPrefix):
+		} else if name, isHold := incident.ParseHoldKey(key); isHold {
 			if hold, err := incident.ParseHold(value, now); err != nil {
 				wait = refusedHoldRecheck
 			} else if hold != nil {

@@ -9,20 +9,6 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 )
 
-// ArgoCD is a result of Controller.
-const ArgoCD = "Argo CD"
-
-// Controller names the GitOps controller that writes as a field manager, or is empty.
-func Controller(manager string) string {
-	switch {
-	case manager == "helm-controller", manager == "kustomize-controller":
-		return "Flux's " + manager
-	case strings.HasPrefix(manager, "argocd"):
-		return ArgoCD
-	}
-	return ""
-}
-
 var (
 	lastAppliedTrail = []string{"f:metadata", "f:annotations", "f:" + corev1.LastAppliedConfigAnnotation}
 	helmMarkTrail    = []string{"f:metadata", "f:annotations", "f:meta.helm.sh/release-name"}

@@ -41,6 +41,14 @@ func HoldKey(name string) string {
 	return install.AnnotationHoldPrefix + name
 }
 
+// ParseHoldKey is the inverse of HoldKey.
+func ParseHoldKey(key string) (name string, isHold bool) {
+	if name, isHold = strings.CutPrefix(key, install.AnnotationHoldPrefix); isHold {
+		return name, true
+	}
+	return "", key == install.AnnotationHoldUntil
+}
+
 // FormatHold returns the value of a hold's annotation.
 func FormatHold(until time.Time, reason string) string {
 	return strings.TrimSpace(until.UTC().Format(time.RFC3339) + " " + reason)

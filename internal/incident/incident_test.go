@@ -35,6 +35,29 @@ func TestParseHold(t *testing.T) {
 	}
 }
 
+func TestParseHoldKey(t *testing.T) {
+	for _, want := range []string{"", "app"} {
+		if name, isHold := ParseHoldKey(HoldKey(want)); !isHold || name != want {
+			t.Errorf("%s gives %q and %t", HoldKey(want), name, isHold)
+		}
+	}
+	if _, isHold := ParseHoldKey(install.AnnotationPinPrefix + "app"); isHold {
+		t.Error("a pin passes for a hold")
+	}
+}
+
+func TestHoldOn(t *testing.T) {
+	lasting := func(hours time.Duration, reason string) string { return FormatHold(now.Add(hours*time.Hour), reason) }
+	shoot := &metav1.ObjectMeta{Annotations: map[string]string{
+		install.AnnotationHoldUntil: lasting(2, "all"), HoldKey("short"): lasting(1, "own"), HoldKey("long"): lasting(3, "own"), HoldKey("bad"): "4h",
+	}}
+	for source, want := range map[string]string{"": "all", "other": "all", "short": "all", "long": "own", "bad": "all"} {
+		if hold, refused := HoldOn(shoot, source, now); hold == nil || hold.Reason != want || (refused != nil) != (source == "bad") {
+			t.Errorf("%q has %+v and %v, want the hold %q", source, hold, refused, want)
+		}
+	}
+}
+
 func TestPinOn(t *testing.T) {
 	for value, want := range map[string]string{
 		`{"revision": "a", "reason": "x"}`:                   "to revision a: x",

@@ -3,7 +3,6 @@ package release
 import (
 	"maps"
 	"slices"
-	"strings"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -16,22 +15,15 @@ import (
 )
 
 // How GitOps controllers mark their objects.
-const (
-	fluxHelmGroup      = "helm.toolkit.fluxcd.io"
-	fluxKustomizeGroup = "kustomize.toolkit.fluxcd.io"
-	argoTracking       = "argocd.argoproj.io/tracking-id"
-	argoInstance       = "argocd.argoproj.io/instance"
-	instanceLabel      = "app.kubernetes.io/instance"
-)
-
 var (
-	fluxKinds   = []schema.GroupKind{{Group: fluxHelmGroup, Kind: "HelmRelease"}, {Group: fluxKustomizeGroup, Kind: "Kustomization"}}
-	application = schema.GroupKind{Group: "argoproj.io", Kind: "Application"}
+	fluxKinds   = []schema.GroupKind{{Group: drift.FluxHelmGroup, Kind: "HelmRelease"}, {Group: drift.FluxKustomizeGroup, Kind: "Kustomization"}}
+	application = schema.GroupKind{Group: drift.ArgoGroup, Kind: "Application"}
 
 	markLabels = []string{
-		managedByLabel, argoInstance, fluxHelmGroup + "/name", fluxHelmGroup + "/namespace", fluxKustomizeGroup + "/name", fluxKustomizeGroup + "/namespace",
+		managedByLabel, drift.ArgoInstanceLabel,
+		drift.FluxHelmGroup + "/name", drift.FluxHelmGroup + "/namespace", drift.FluxKustomizeGroup + "/name", drift.FluxKustomizeGroup + "/namespace",
 	}
-	markAnnotations = []string{nameAnnotation, namespaceAnnotation, argoTracking}
+	markAnnotations = []string{nameAnnotation, namespaceAnnotation, drift.ArgoTrackingAnnotation}
 )
 
 // withoutMarks returns a copy of an object without what says whose it is.
@@ -89,7 +81,7 @@ func (o *operation) checkOwnersHaveStopped(objects []*unstructured.Unstructured)
 	}
 	named := sets.New[string]()
 	for _, object := range objects {
-		named.Insert(applicationOf(object))
+		named.Insert(drift.ApplicationOf(object))
 	}
 	owners, err := o.ownersOfKind(application, named.Delete(""))
 	for _, owner := range owners {
@@ -99,18 +91,6 @@ func (o *operation) checkOwnersHaveStopped(objects []*unstructured.Unstructured)
 		}
 	}
 	return err
-}
-
-func applicationOf(object *unstructured.Unstructured) string {
-	name, _, _ := strings.Cut(object.GetAnnotations()[argoTracking], ":")
-	if name == "" {
-		name = object.GetLabels()[argoInstance]
-	}
-	// Charts set this label too.
-	if name == "" && slices.ContainsFunc(object.GetManagedFields(), func(entry metav1.ManagedFieldsEntry) bool { return drift.Controller(entry.Manager) == drift.ArgoCD }) {
-		name = object.GetLabels()[instanceLabel]
-	}
-	return name
 }
 
 func (o *operation) ownersOfKind(kind schema.GroupKind, named sets.Set[string]) ([]gitOpsOwner, error) {

@@ -32,6 +32,9 @@ func (r Reference) String() string {
 
 var opening = regexp.MustCompile(`\$\{(` + string(RootShoot+"|"+RootResources+"|"+RootExtension) + `)\.`)
 
+// Escape returns text that expands to the given text.
+func Escape(text string) string { return opening.ReplaceAllString(text, `$$$0`) }
+
 // piece is literal text, or a placeholder if ref is set.
 type piece struct {
 	text string

@@ -44,9 +44,9 @@ func (l *layer) add(s *setting) {
 	}
 	tree := s.value
 	for _, key := range slices.Backward(s.path[1:]) {
-		tree = map[string]any{literal(key): tree}
+		tree = map[string]any{values.Escape(key): tree}
 	}
-	l.values = values.Merge(l.values, map[string]any{literal(s.path[0]): tree})
+	l.values = values.Merge(l.values, map[string]any{values.Escape(s.path[0]): tree})
 }
 
 // factoring splits what the members of one deployment run.

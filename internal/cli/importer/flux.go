@@ -20,13 +20,10 @@ import (
 	"github.com/trellis-hub/trellis/api/common"
 	install "github.com/trellis-hub/trellis/api/install/v1alpha1"
 	"github.com/trellis-hub/trellis/internal/charts"
+	"github.com/trellis-hub/trellis/internal/drift"
 )
 
-const (
-	groupFluxHelm      = "helm.toolkit.fluxcd.io"
-	groupFluxSource    = "source.toolkit.fluxcd.io"
-	groupFluxKustomize = "kustomize.toolkit.fluxcd.io"
-)
+const groupFluxSource = "source.toolkit.fluxcd.io"
 
 // helmRelease has the fields of Flux's kind that matter here.
 type helmRelease struct {
@@ -71,7 +68,7 @@ type flux struct {
 
 func readFlux(ctx context.Context, c client.Client) (f *flux, err error) {
 	f = &flux{sources: map[sourceRef]fluxSource{}}
-	if f.releases, err = listFlux[helmRelease](ctx, c, groupFluxHelm, "HelmRelease"); err != nil || len(f.releases) == 0 {
+	if f.releases, err = listFlux[helmRelease](ctx, c, drift.FluxHelmGroup, "HelmRelease"); err != nil || len(f.releases) == 0 {
 		return f, err
 	}
 	for _, kind := range []string{"HelmRepository", "OCIRepository", "HelmChart"} {

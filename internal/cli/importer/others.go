@@ -1,11 +1,9 @@
 package importer
 
 import (
-	"cmp"
 	"context"
 	"path"
 	"slices"
-	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 	rbacv1 "k8s.io/api/rbac/v1"
@@ -16,8 +14,6 @@ import (
 	"github.com/trellis-hub/trellis/internal/cli/display"
 	"github.com/trellis-hub/trellis/internal/drift"
 )
-
-const groupArgo = "argoproj.io"
 
 // searched are the kinds in which objects without a release are looked for. Listing every kind would be heavy on production.
 var searched = []struct {
@@ -31,8 +27,8 @@ var searched = []struct {
 	{rbacv1.GroupName, []string{"ClusterRole", "ClusterRoleBinding", "Role", "RoleBinding"}},
 	{"storage.k8s.io", []string{"StorageClass"}},
 	{"apiextensions.k8s.io", []string{"CustomResourceDefinition"}},
-	{groupArgo, []string{"Application"}},
-	{groupFluxKustomize, []string{"Kustomization"}},
+	{drift.ArgoGroup, []string{"Application"}},
+	{drift.FluxKustomizeGroup, []string{"Kustomization"}},
 }
 
 // delivery is who has put objects into a shoot, and what stops them from doing so again.
@@ -92,17 +88,14 @@ func deliveryOf(kind string, object *metav1.PartialObjectMetadata) (_ delivery, 
 	wrote := func(is func(manager string) bool) bool {
 		return slices.ContainsFunc(object.ManagedFields, func(entry metav1.ManagedFieldsEntry) bool { return entry.Subresource == "" && is(entry.Manager) })
 	}
-	application, _, _ := strings.Cut(annotations["argocd."+groupArgo+"/tracking-id"], ":")
-	application = cmp.Or(application, labels["argocd."+groupArgo+"/instance"])
+	application := drift.ApplicationOf(object)
 	switch {
 	case annotations["meta.helm.sh/release-name"] != "", len(object.OwnerReferences) > 0:
 		return delivery{}, false
 	case application != "":
 		return byArgo(application), true
-	case wrote(func(manager string) bool { return drift.Controller(manager) == drift.ArgoCD }) && labels["app.kubernetes.io/instance"] != "":
-		return byArgo(labels["app.kubernetes.io/instance"]), true
-	case labels[groupFluxKustomize+"/name"] != "":
-		return byKustomization(labels[groupFluxKustomize+"/namespace"], labels[groupFluxKustomize+"/name"]), true
+	case labels[drift.FluxKustomizeGroup+"/name"] != "":
+		return byKustomization(labels[drift.FluxKustomizeGroup+"/namespace"], labels[drift.FluxKustomizeGroup+"/name"]), true
 	case annotations["helm.sh/hook"] != "":
 		return delivery{}, false
 	case annotations[corev1.LastAppliedConfigAnnotation] != "", wrote(func(manager string) bool { return manager == "kubectl" || manager == "kubectl-create" }):

@@ -19,6 +19,7 @@ import (
 	"github.com/trellis-hub/trellis/internal/cli/access"
 	"github.com/trellis-hub/trellis/internal/cli/display"
 	"github.com/trellis-hub/trellis/internal/cli/platform"
+	"github.com/trellis-hub/trellis/internal/drift"
 	"github.com/trellis-hub/trellis/internal/kubeconfig"
 	"github.com/trellis-hub/trellis/internal/register"
 	"github.com/trellis-hub/trellis/internal/rootaccount"
@@ -156,7 +157,7 @@ func (w *way) grant(ctx context.Context, shoot *fleet.Shoot, request *fleet.Acce
 func readRequest(shoot *fleet.Shoot) *fleet.AccessRequest {
 	request := access.NewRequest(client.ObjectKeyFromObject(shoot), nil, "", accessTTL)
 	request.Name = access.NewName("import-" + shoot.Name)
-	groups := []string{groupFluxHelm, groupFluxSource}
+	groups := []string{drift.FluxHelmGroup, groupFluxSource}
 	for _, among := range searched {
 		groups = append(groups, among.group)
 	}

@@ -15,6 +15,7 @@ import (
 
 	fleet "github.com/trellis-hub/trellis/api/fleet/v1alpha1"
 	install "github.com/trellis-hub/trellis/api/install/v1alpha1"
+	"github.com/trellis-hub/trellis/internal/drift"
 	"github.com/trellis-hub/trellis/internal/release"
 	"github.com/trellis-hub/trellis/internal/values"
 )
@@ -129,7 +130,7 @@ func (s *survey) complete(ctx context.Context, c client.Client, one *running, co
 			return err
 		}
 		from = flux.origin(owner, content.Chart.Metadata)
-	} else if strings.Contains(content.Manifest, groupFluxHelm+"/name") {
+	} else if strings.Contains(content.Manifest, drift.FluxHelmGroup+"/name") {
 		s.notes.add(s.shoot, "Flux made release %s, and its HelmRelease is not in the shoot: suspend that before you apply, and copy its postRenderers to patches", one.Release)
 	}
 	var caveat string

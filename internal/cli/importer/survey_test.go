@@ -16,6 +16,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	install "github.com/trellis-hub/trellis/api/install/v1alpha1"
+	"github.com/trellis-hub/trellis/internal/drift"
 	"github.com/trellis-hub/trellis/internal/sandbox/sandboxtest"
 )
 
@@ -121,7 +122,7 @@ func TestWhichRecordsAreImported(t *testing.T) {
 }
 
 func TestFluxGivesTheSourceThePatchesAndWhatIsSecret(t *testing.T) {
-	define(t, groupFluxHelm, "HelmRelease", "helmreleases")
+	define(t, drift.FluxHelmGroup, "HelmRelease", "helmreleases")
 	define(t, groupFluxSource, "HelmRepository", "helmrepositories")
 	kubectl(t, `
 apiVersion: source.toolkit.fluxcd.io/v1
@@ -161,7 +162,7 @@ patches: [{target: {kind: Service}, patch: "[{op: add, path: /spec/type, value: 
 }
 
 func TestObjectsWithoutAReleaseAreNamed(t *testing.T) {
-	define(t, groupArgo, "Application", "applications")
+	define(t, drift.ArgoGroup, "Application", "applications")
 	for manager, metadata := range map[string]string{
 		"kubectl":              "name: by-hand",
 		"argocd-controller":    "name: by-label, labels: {app.kubernetes.io/instance: old}",

@@ -5,12 +5,13 @@ import (
 	"errors"
 	"maps"
 	"reflect"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"sigs.k8s.io/yaml"
+
+	"github.com/trellis-hub/trellis/internal/values"
 )
 
 // place is where a scalar stands in a tree of values.
@@ -58,18 +59,13 @@ func rewrite(tree any, at place, replace func(at place, scalar any) any) any {
 	return replace(at, tree)
 }
 
-var placeholder = regexp.MustCompile(`\$\{(?:shoot|resources|extension)\.`)
-
-// literal returns text that the hub's placeholders leave as it is.
-func literal(text string) string { return placeholder.ReplaceAllString(text, `$$$0`) }
-
 // written returns a tree as a deployment must say it: text literal, and secrets as the vault's placeholders.
 func written(tree any, at place, v *vault) any {
 	switch tree := tree.(type) {
 	case map[string]any:
 		out := make(map[string]any, len(tree))
 		for key, value := range tree {
-			out[literal(key)] = written(value, at.below(key), v)
+			out[values.Escape(key)] = written(value, at.below(key), v)
 		}
 		return out
 	case []any:
@@ -79,7 +75,7 @@ func written(tree any, at place, v *vault) any {
 		}
 		return out
 	case string:
-		return literal(tree)
+		return values.Escape(tree)
 	case secret:
 		return v.placeholder(at, tree)
 	}

@@ -47,10 +47,7 @@ func ExceptionsOn(shoot *fleet.Shoot, installations []*install.ControllerInstall
 				add(Exception{Kind: "Pin", Install: name, Pin: pin, Message: "pinned " + incident.DescribePin(pin)})
 			}
 		}
-		name, isHold := strings.CutPrefix(key, install.AnnotationHoldPrefix)
-		if key == install.AnnotationHoldUntil {
-			name, isHold = "", true
-		}
+		name, isHold := incident.ParseHoldKey(key)
 		switch hold, err := incident.ParseHold(shoot.Annotations[key], now); {
 		case isHold && err != nil:
 			add(Exception{Kind: "HoldRefused", Install: name, Message: "the annotation " + key + " holds nothing: " + err.Error()})
