@@ -32,7 +32,7 @@ func TestHoldFromThePlatform(t *testing.T) {
 	a.wantHistory(a.shoot, untouched)
 
 	// A hold ends by itself.
-	a.MustTrellis(t, "hold", "shoot-1", a.name, "--for", "1s")
+	a.MustTrellis(t, "hold", "shoot-1", a.name, "--for", "5s")
 	a.awaitRollout()
 	a.awaitData(a.shoot, a.name, map[string]string{"version": "1.1.0", "message": "hello"})
 	a.wantExceptions()
@@ -74,6 +74,16 @@ func TestHoldFromTheShoot(t *testing.T) {
 	a.kubectl("annotate", "configmap/"+a.name, install.AnnotationHoldUntil+"-")
 	a.awaitMessage(a.shoot, "hello")
 	a.kubectl("wait", "deployment/app", "--for=jsonpath={.spec.replicas}=2")
+
+	// An upgrade waits for it too.
+	annotate("=" + inTime(time.Hour))
+	a.Await(t, a.installation(a.shoot), install.ConditionHeld, metav1.ConditionTrue, "Held")
+	a.submit(a.chart("1.1.0", chartTree{"templates/workload.yaml": workloadTemplate})).Must(t)
+	harness.Contains(t, a.AwaitNotReady(t, a.registration(), "NoHealthySuccess").Message, "held")
+	a.wantHistory(a.shoot, untouched)
+	annotate("-")
+	a.awaitRollout()
+	a.awaitData(a.shoot, a.name, map[string]string{"version": "1.1.0"})
 }
 
 func TestRepairThatOnlyReports(t *testing.T) {

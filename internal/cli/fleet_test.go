@@ -4,6 +4,7 @@ import (
 	"context"
 	"os/exec"
 	"strings"
+	"sync"
 	"testing"
 
 	corev1 "k8s.io/api/core/v1"
@@ -62,10 +63,11 @@ func TestFleet(t *testing.T) {
 	ctx, stop := context.WithCancel(t.Context())
 	stopped := make(chan error, 1)
 	go func() { stopped <- hub.Run(ctx, hub.Config{Platform: set.Platform.Config()}) }()
-	defer func() {
+	stopHub := sync.OnceFunc(func() {
 		stop()
 		check(t, <-stopped)
-	}()
+	})
+	defer stopHub()
 
 	step("register", func(_ *testing.T, s session) { s.expect(0, register+" --wait", "registered again", "is Ready") })
 	step("access", testAccess(platform))
@@ -87,6 +89,10 @@ func TestFleet(t *testing.T) {
 		}
 		s.expect(0, "install gitops "+hello+" --set replicas=2 --wait", "gitops unchanged", "gitops is ready")
 	})
+	step("a hold on the whole shoot", testWholeHold)
+
+	stopHub()
+	step("a hold that no hub confirms", testUnconfirmedHold)
 }
 
 func expectNoRequests(t *testing.T, platform client.Client) {

@@ -103,6 +103,7 @@ func newHold(a *app) *cobra.Command {
 		Short: "Keep the hub from changing a shoot for a while",
 		Long: `Suspend repair, upgrades and removal on a shoot: of the install NAME, or of all.
 
+It fails unless the hub confirms the hold within ` + holdConfirmation.String() + `. The hold stays stored even then.
 When the hold ends, the hub puts back what was changed by hand, and the shoot catches up.
 Without rights on the platform, annotate any object of the release in the shoot with
 ` + install.AnnotationHoldUntil + `=TIME instead.`,
@@ -118,8 +119,8 @@ Without rights on the platform, annotate any object of the release in the shoot 
 		if err := s.Annotate(ctx, s.shoot, incident.HoldKey(s.name), incident.FormatHold(until, reason)); err != nil {
 			return err
 		}
-		if !s.awaitHold(ctx, until) {
-			a.note("The hub has not confirmed the hold yet. Check `trellis why %s` before you change anything.", s.shoot.Name)
+		if err := s.awaitHold(ctx, until); err != nil {
+			return err
 		}
 		display.Say(a.Out, "The hub leaves %s alone until %s. To end that sooner: %s", s, incident.FormatHold(until, ""), strings.TrimSpace("trellis unhold "+s.shoot.Name+" "+s.name))
 		return nil
@@ -129,16 +130,25 @@ Without rights on the platform, annotate any object of the release in the shoot 
 	return cmd
 }
 
-func (s *scene) awaitHold(ctx context.Context, until time.Time) bool {
+func (s *scene) awaitHold(ctx context.Context, until time.Time) error {
 	ctx, cancel := context.WithTimeout(ctx, min(holdConfirmation, time.Until(until)))
 	defer cancel()
 	m := mirror.New(s.Watcher)
 	installations := mirror.Add(m, &install.ControllerInstallation{}, &install.ControllerInstallationList{}, s.onShoot()...)
-	return m.Until(ctx, func() (bool, error) {
+	err := m.Until(ctx, func() (bool, error) {
 		return !slices.ContainsFunc(installations.List(), func(i *install.ControllerInstallation) bool {
 			return s.has(i) && !reconciler.IsPaused(i) && i.DeletionTimestamp == nil && (i.Status.Hold == nil || i.Status.Hold.Until.Time.Before(until))
 		}), nil
-	}) == nil
+	})
+	switch {
+	case err == nil:
+		return nil
+	case !time.Now().Before(until):
+		return fmt.Errorf("the hold on %s ended before the hub confirmed it: give a longer --for, and check that a hub is running", s)
+	case errors.Is(err, context.DeadlineExceeded):
+		err = fmt.Errorf("no answer in %s; is a hub running?", holdConfirmation)
+	}
+	return fmt.Errorf("the hold on %s is stored but not yet confirmed by the hub, so change nothing until this command succeeds: %w", s, err)
 }
 
 func newUnhold(a *app) *cobra.Command {
@@ -149,7 +159,7 @@ func newUnhold(a *app) *cobra.Command {
 	}, func(ctx context.Context, s *scene) error {
 		ended := 0
 		for _, key := range slices.Sorted(maps.Keys(s.shoot.Annotations)) {
-			if key == incident.HoldKey(s.name) || s.name == "" && strings.HasPrefix(key, install.AnnotationHoldPrefix) {
+			if name, isHold := incident.ParseHoldKey(key); isHold && (s.name == "" || name == s.name) {
 				if err := s.Annotate(ctx, s.shoot, key, ""); err != nil {
 					return err
 				}
