@@ -20,6 +20,8 @@ func TestPinOutlivesPruning(t *testing.T) {
 	s.install(s.chart("1.0.0", nil))
 	first := s.record().Runs[0].Revision
 	s.MustTrellis(t, "pin", "shoot-1", s.name, "--reason", "legacy clients")
+	s.awaitRolloutPass()
+	harness.Contains(t, s.planned(0, s.planArgs(s.chart("1.0.0", nil))...).Stdout, "shoot-1 is pinned to revision "+first+": legacy clients")
 
 	// The second revision is not in use, so its end proves that the first has been passed over.
 	for run := 2; run <= 13; run++ {

@@ -4,6 +4,7 @@ package e2e
 
 import (
 	"errors"
+	"strings"
 	"testing"
 	"time"
 
@@ -29,6 +30,26 @@ func TestFailedAdoptionUninstallsNothing(t *testing.T) {
 	if s.workload(1).UID != before {
 		t.Fatal("the workload was made anew")
 	}
+}
+
+func TestAdoptionFollowsTheWaves(t *testing.T) {
+	s := sharedStage(t, "adopt-waves", 2)
+	for _, member := range s.members {
+		member.Helm(t, "install", s.name, s.chart("1.0.0", nil), "-n", s.name, "--create-namespace").Must(t)
+	}
+	const waves = "\n  rollout: {waves: [{name: canary, shootSelector: {matchLabels: {name: shoot-1}}}, {name: rest, approval: Manual}]}"
+	forGit := s.submit(s.publish(nil, "1.0.0"), "--version", "1.0.0", "--adopt", "--dry-run", "-o", "yaml").Must(t).Stdout
+	s.Platform.ApplyYAML(t, strings.Replace(forGit, "\n  deployment:", waves+"\n  deployment:", 1), "--server-side").Must(t)
+
+	s.awaitRun(1, "AwaitingApproval")
+	s.wantMoved(1, 1)
+	s.wantHistories(changedOnce, untouched)
+	if writes := s.writes(s.member(2)); len(writes) > 0 {
+		t.Fatalf("before its wave, shoot-2 got %v", writes)
+	}
+	s.steer("approve", "--yes")
+	s.awaitRun(1, "RolledOut")
+	s.wantHistories(changedOnce)
 }
 
 func TestAdoptionYieldsToTheOldOwner(t *testing.T) {

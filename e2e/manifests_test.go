@@ -98,3 +98,18 @@ func TestManifestsFromAdoptionToLeaving(t *testing.T) {
 	a.helm("uninstall", a.name).Must(t)
 	a.shoot.AwaitGone(t, applied)
 }
+
+func TestBrokenManifestsAreRolledBack(t *testing.T) {
+	s := sharedStage(t, "plain-broken", 2)
+	withImage := func(image string) string {
+		return harness.WriteFile(t, "app.yaml", strings.Replace(s.expand(manifestsThatStay), "app:1", image, 1))
+	}
+	s.install(withImage("app:1"))
+	s.patchRegistration("rollout: {waves: [{name: canary, shootSelector: {matchLabels: {name: shoot-1}}}]}")
+	s.awaitRun(1, "RolledOut")
+
+	s.try(withImage("app:broken")).MustFail(t, "shoot-1")
+	s.awaitRun(2, "RolledBack")
+	s.wantImages("app:1")
+	s.wantHistories(thereAndBack, untouched)
+}

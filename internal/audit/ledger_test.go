@@ -118,6 +118,19 @@ func TestEachActHasOneRecord(t *testing.T) {
 	}
 }
 
+func TestARecordSaysWhatWasAskedFor(t *testing.T) {
+	for want, sighting := range map[Change]Sighting{
+		{Registration: "web", Run: 2, Reason: "a bad CVE"}: registration("alice", install.AnnotationExpedite, incident.FormatExpedite(2, "a bad CVE")),
+		{Reason: "502s"}:                      heldBy("alice", 4),
+		{Registration: "dns", Reason: "502s"}: shoot("alice", incident.HoldKey("dns"), incident.FormatHold(hours(4), "502s")),
+		{Registration: "dns", Revision: "r1"}: shoot("alice", install.AnnotationPinPrefix+"dns", incident.FormatPin(install.Pin{Revision: "r1"})),
+	} {
+		if records := replay(sighting); len(records) != 1 || records[0].Change != want {
+			t.Errorf("got %+v, want one record of %+v", records, want)
+		}
+	}
+}
+
 func TestARepeatHasTheSameID(t *testing.T) {
 	ids := func(records []Record) (all []string) {
 		for _, record := range records {

@@ -4,11 +4,13 @@ import (
 	"encoding/json"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/google/go-cmp/cmp"
 	"sigs.k8s.io/yaml"
 
 	install "github.com/trellis-hub/trellis/api/install/v1alpha1"
+	"github.com/trellis-hub/trellis/internal/incident"
 )
 
 func parse(t *testing.T, text string, into any) {
@@ -114,6 +116,26 @@ Not ready:
 `
 	if diff := cmp.Diff(want, out.String()); diff != "" {
 		t.Errorf("(-want +got):\n%s", diff)
+	}
+}
+
+func TestPrintListsHoldsAndPins(t *testing.T) {
+	from, until := troubled(t), incident.FormatHold(time.Now().Add(time.Hour), "")
+	from.shoots.Items[0].Annotations = map[string]string{
+		incident.HoldKey("dns"):             until + " 502s",
+		install.AnnotationPinPrefix + "dns": incident.FormatPin(install.Pin{Revision: "r1", Reason: "legacy clients"}),
+	}
+	from.shoots.Items[1].Annotations = map[string]string{incident.HoldKey(""): until, incident.HoldKey("dns"): "2020-01-01T00:00:00Z ended"}
+	var out strings.Builder
+	build(from).Print(&out, "default", "")
+	want := `
+
+Holds, pins and drift:
+  dns on eu: held until ` + until + `: 502s
+  dns on eu: pinned to revision r1: legacy clients
+  everything on us: held until ` + until + "\n\n"
+	if !strings.Contains(out.String(), want) {
+		t.Errorf("want %s in:\n%s", want, &out)
 	}
 }
 
