@@ -20,6 +20,7 @@ import (
 	"github.com/trellis-hub/trellis/e2e/harness"
 	"github.com/trellis-hub/trellis/internal/bosh/directors"
 	"github.com/trellis-hub/trellis/internal/bosh/manifest"
+	"github.com/trellis-hub/trellis/internal/requeue"
 	standin "github.com/trellis-hub/trellis/internal/sandbox/bosh"
 	"github.com/trellis-hub/trellis/internal/sandbox/demo"
 )
@@ -139,6 +140,43 @@ func TestBOSHFaults(t *testing.T) {
 		deploys = c.deploys(d) + 1
 		c.TimeOutNextTask("create deployment")
 		change(t)
+		c.awaitSettled(t, n, d, deploys)
+	})
+
+	harness.Step(t, "a change waits for an operator's task", func(t *testing.T) {
+		admin, finish := directorAsHub(t, f, c.Director), c.HoldTasks()
+		saved, _, err := admin.Manifest(t.Context(), onDirector(d))
+		harness.Check(t, err)
+		id, err := admin.Deploy(t.Context(), saved, "operator")
+		harness.Check(t, err)
+		deploys++
+		posted := deploys
+		change(t)
+		n.awaitMessage(t, d, "Locked", fmt.Sprintf("task %d, create deployment", id))
+		c.awaitRequests(t, "/tasks", 3)
+		harness.Check(t, sameAs("the deploys", c.deploys(d), posted))
+		finish()
+		c.awaitSettled(t, n, d, deploys)
+	})
+
+	harness.Step(t, "a Role's change waits for no periodic check", func(t *testing.T) {
+		often := c.Director.Spec.CheckInterval.Duration
+		f.Platform.Edit(t, c.Director, func() { c.Director.Spec.CheckInterval.Duration = time.Hour })
+		f.AwaitReady(t, c.Director)
+		// The Director's edit wakes the Deployment too, and may carry the first change.
+		for range 2 {
+			change(t)
+			changed := time.Now()
+			harness.Eventually(t, func() error { return sameAs("the deploys", c.deploys(d), deploys) })
+			if took := time.Since(changed); took > requeue.Stable.First/2 {
+				t.Fatalf("the deploy came after %s, as late as the pass that every Ready object gets", took)
+			}
+			harness.Eventually(t, func() error {
+				n.await(t, d, "Deployed")
+				return sameAs("the task in status", d.Status.Task.ID, int64(c.Tasks()[len(c.Tasks())-1].ID))
+			})
+		}
+		f.Platform.Edit(t, c.Director, func() { c.Director.Spec.CheckInterval.Duration = often })
 		c.awaitSettled(t, n, d, deploys)
 	})
 

@@ -100,7 +100,11 @@ func TestBOSHTenants(t *testing.T) {
 		a.await(t, second, "SecondTeam")
 		a.applyBOSH(t, "Network", "bad", "subnets: [{azs: [z1], range: 10.0.0.0/24, gateway: 10.0.1.1}]").Must(t)
 		a.awaitMessage(t, overlapping, "InvalidSpec", "spec.subnets[0].gateway")
-		a.remove(t, thief, elsewhere, second, overlapping)
+		zoneless := harness.Named[bosh.Network](a.namespace, "zoneless")
+		a.applyBOSH(t, "Network", zoneless.Name, "subnets: [{azs: [z1, absent], range: 10.0.0.0/24, gateway: 10.0.0.1}]").Must(t)
+		a.awaitMessage(t, zoneless, "ReferentNotFound", "lacks AZ/absent")
+		harness.Check(t, sameAs("the configs, beside bad Networks", len(c.Configs()), 9))
+		a.remove(t, thief, elsewhere, second, overlapping, zoneless)
 		harness.Check(t, errors.Join(sameAs("the thief's deploys", c.deploys(thief), 0), sameAs("uploads", len(c.tasks("create release", nil)), 1), sameAs("configs", len(c.Configs()), 9)))
 	})
 
@@ -144,6 +148,18 @@ func TestBOSHTenants(t *testing.T) {
 		harness.Eventually(t, func() error {
 			return sameAs("the releases", fmt.Sprint(c.Releases()), "[zookeeper/0.9.0 zookeeper/1.0.0]")
 		})
+	})
+
+	harness.Step(t, "a stemcell with another version inside is taken off again", func(t *testing.T) {
+		before, url, sha1 := fmt.Sprint(c.Stemcells()), demo.Downloads+"alpine.tgz", strings.Repeat("d", 40)
+		c.Publish(url, standin.Archive{Stemcell: true, Name: "alpine", Version: "2", SHA1: sha1})
+		image := harness.Named[bosh.BaseImage](a.namespace, "alpine")
+		image.Spec = bosh.BaseImageSpec{BaseImageName: "alpine", Archive: bosh.Archive{Version: "1", URL: url, SHA1: sha1}}
+		harness.Check(t, a.Create(t.Context(), image))
+		a.awaitMessage(t, image, "WrongArchive", "holds alpine/2, and not alpine/1")
+		harness.Eventually(t, func() error { return sameAs("the stemcells", fmt.Sprint(c.Stemcells()), before) })
+		a.remove(t, image)
+		harness.Check(t, sameAs("the uploads and deletions", fmt.Sprint(c.tasks("create stemcell", nil), c.tasks("delete stemcell", nil)), "[done done] [done]"))
 	})
 
 	harness.Step(t, "a secret is stored before UAA hears of it, and rotates", func(t *testing.T) {
