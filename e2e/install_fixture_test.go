@@ -8,6 +8,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 
 	corev1 "k8s.io/api/core/v1"
@@ -36,7 +37,16 @@ type addon struct {
 	shoot    *harness.Cluster
 }
 
+// addonNames holds the name of every addon so far, since tests share a fleet.
+var addonNames struct {
+	sync.Mutex
+	all []string
+}
+
 func addonOn(t *testing.T, f *harness.Fleet, name string) *addon {
+	addonNames.Lock()
+	defer addonNames.Unlock()
+	addonNames.all = append(addonNames.all, name)
 	return &addon{Fleet: f, t: t, name: name, selector: "name=shoot-1", shoot: f.Shoots[0]}
 }
 
@@ -45,6 +55,27 @@ func sharedAddon(t *testing.T, name string) *addon {
 	t.Helper()
 	t.Parallel()
 	return addonOn(t, harness.Shared(t), name)
+}
+
+// gaveName tells whether an object is named after the addon, and not after another whose name holds the addon's.
+func (a *addon) gaveName(object string) bool {
+	addonNames.Lock()
+	defer addonNames.Unlock()
+	return strings.Contains(object, a.name) && !slices.ContainsFunc(addonNames.all, func(other string) bool {
+		return other != a.name && strings.Contains(other, a.name) && strings.Contains(object, other)
+	})
+}
+
+func TestAnAddonKnowsItsObjectsFromThoseOfALongerName(t *testing.T) {
+	f := &harness.Fleet{Shoots: []*harness.Cluster{{}}}
+	short, long := addonOn(t, f, "alike"), addonOn(t, f, "ro-alike-too")
+	for object, owner := range map[string]*addon{"alike": short, "shoot-1-alike-31a5": short, "shoot-1-ro-alike-too-31a5": long, "other": nil} {
+		for _, a := range []*addon{short, long} {
+			if got := a.gaveName(object); got != (a == owner) {
+				t.Errorf("%s takes %s for its own: %t", a.name, object, got)
+			}
+		}
+	}
 }
 
 // expand replaces NAME in a text.

@@ -33,7 +33,7 @@ func (a *addon) planned(exitCode int, args ...string) harness.Result {
 		onPlatform, err := a.Platform.Writes(a.t.Context())
 		harness.Check(a.t, err)
 		for _, write := range onPlatform {
-			if strings.HasSuffix(write.Group, ".trellis.dev") && strings.Contains(write.Name, a.name) && write.Subresource == "" && write.Resource != "rollouts" && !write.DryRun {
+			if strings.HasSuffix(write.Group, ".trellis.dev") && a.gaveName(write.Name) && write.Subresource == "" && write.Resource != "rollouts" && !write.DryRun {
 				writes = append(writes, write.String())
 			}
 		}
@@ -96,7 +96,7 @@ func (a *addon) planSnapshot() map[string]string {
 		list := &unstructured.UnstructuredList{Object: map[string]any{"apiVersion": apiVersion, "kind": kind + "List"}}
 		harness.Check(a.t, a.shoot.List(a.t.Context(), list, client.InNamespace(a.name)))
 		for _, object := range list.Items {
-			if object.GetLabels()["owner"] == "helm" || object.GetName() == "kube-root-ca.crt" || object.GetNamespace() == "" && !strings.Contains(object.GetName(), a.name) {
+			if object.GetLabels()["owner"] == "helm" || object.GetName() == "kube-root-ca.crt" || object.GetNamespace() == "" && !a.gaveName(object.GetName()) {
 				continue
 			}
 			delete(object.Object, "status")
