@@ -49,17 +49,17 @@ func TestCrossplaneLifecycle(t *testing.T) {
 	})
 	f.AwaitReady(t, config)
 
-	t.Run("simulated", func(t *testing.T) {
-		t.Parallel()
-		crossplaneLifecycle(t, newCrossplaneUser(t, f, "simulated", f.Shoots[0]))
-	})
-	t.Run("real", func(t *testing.T) {
-		t.Parallel()
-		if _, err := os.Stat(realCrossplaneCRDs); err != nil {
-			t.Skipf("Crossplane's real CRDs are not part of this repository: %v", err)
-		}
-		harness.Check(t, simulator.UseCRDs(t.Context(), f.Shoots[1].Config(), realCrossplaneCRDs))
-		crossplaneLifecycle(t, newCrossplaneUser(t, f, "real", f.Shoots[1]))
+	harness.Together(t, map[string]func(*testing.T){
+		"simulated": func(t *testing.T) {
+			crossplaneLifecycle(t, newCrossplaneUser(t, f, "simulated", f.Shoots[0]))
+		},
+		"real": func(t *testing.T) {
+			if _, err := os.Stat(realCrossplaneCRDs); err != nil {
+				t.Skipf("Crossplane's real CRDs are not part of this repository: %v", err)
+			}
+			harness.Check(t, simulator.UseCRDs(t.Context(), f.Shoots[1].Config(), realCrossplaneCRDs))
+			crossplaneLifecycle(t, newCrossplaneUser(t, f, "real", f.Shoots[1]))
+		},
 	})
 }
 

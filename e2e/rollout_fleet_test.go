@@ -5,6 +5,7 @@ package e2e
 import (
 	"fmt"
 	"math/rand/v2"
+	"path"
 	"slices"
 	"testing"
 
@@ -19,25 +20,16 @@ import (
 func TestRolloutOnEightShoots(t *testing.T) {
 	t.Parallel()
 	f := harness.Private(t, harness.Options{Shoots: 8})
-	type scenario struct {
-		name   string
-		shoots int
-		run    func(*stage)
+	on := func(shoots int, scenario func(*stage)) func(*testing.T) {
+		return func(t *testing.T) { scenario(stageOn(t, f, path.Base(t.Name()), shoots)) }
 	}
-	t.Run("together", func(t *testing.T) {
-		for _, c := range []scenario{
-			{"broken", 8, testBrokenUpgrade}, {"pace", 8, testDefaultPace}, {"joining", 4, testJoiningShoots},
-			{"lost-label", 3, testLostLabel}, {"budget", 6, testRemovalBudget},
-		} {
-			t.Run(c.name, func(t *testing.T) {
-				t.Parallel()
-				c.run(stageOn(t, f, c.name, c.shoots))
-			})
-		}
+	harness.Together(t, map[string]func(*testing.T){
+		"broken": on(8, testBrokenUpgrade), "pace": on(8, testDefaultPace), "joining": on(4, testJoiningShoots),
+		"lost-label": on(3, testLostLabel), "budget": on(6, testRemovalBudget),
 	})
-	for _, c := range []scenario{{"window", 3, testMaintenanceWindow}, {"unreachable", 3, testUnreachableShoot}, {"killed", 8, testBrokenUpgradeWithKills}} {
-		t.Run(c.name, func(t *testing.T) { c.run(stageOn(t, f, c.name, c.shoots)) })
-	}
+	t.Run("window", on(3, testMaintenanceWindow))
+	t.Run("unreachable", on(3, testUnreachableShoot))
+	t.Run("killed", on(8, testBrokenUpgradeWithKills))
 }
 
 func testBrokenUpgrade(s *stage) {
