@@ -18,17 +18,17 @@ import (
 	fleet "github.com/trellis-hub/trellis/api/fleet/v1alpha1"
 	install "github.com/trellis-hub/trellis/api/install/v1alpha1"
 	"github.com/trellis-hub/trellis/e2e/harness"
-	"github.com/trellis-hub/trellis/internal/cli/access"
 	"github.com/trellis-hub/trellis/internal/incident"
 	"github.com/trellis-hub/trellis/internal/sandbox/clusters"
+	"github.com/trellis-hub/trellis/internal/view/holders"
 )
 
 func TestAudit(t *testing.T) {
 	t.Parallel()
 	f := harness.Private(t, harness.Options{Shoots: 1, Onboarding: true})
 	operator, stream := commandsAs(t, f, "operator"), &auditReader{hub: f.Hub}
-	holders := func(t *testing.T, flags ...string) []access.Holder {
-		return decodeOutput[[]access.Holder](t, f.Trellis(t, append([]string{"access", "--list", "-o", "json"}, flags...)...))
+	listed := func(t *testing.T, flags ...string) []holders.Holder {
+		return decodeOutput[[]holders.Holder](t, f.Trellis(t, append([]string{"access", "--list", "-o", "json"}, flags...)...))
 	}
 	shoot := harness.Named[fleet.Shoot](harness.Namespace, "shoot-1")
 
@@ -39,7 +39,7 @@ func TestAudit(t *testing.T) {
 			t.Errorf("the grant is %+v", granted)
 		}
 		harness.Contains(t, f.MustTrellis(t, "access", "--list", "-l", "env=prod").Stdout, "default:operator", "view", granted.Object.Name, granted.Access.Account)
-		harness.Check(t, sameAs("the holders in dev", len(holders(t, "-l", "env=dev")), 0))
+		harness.Check(t, sameAs("the holders in dev", len(listed(t, "-l", "env=dev")), 0))
 		f.Trellis(t, "access", "--list", "shot-1").MustFail(t, `no Shoot "shot-1"`)
 
 		// A viewer's attempt is enough to get into the shoot's own log.
@@ -62,7 +62,7 @@ func TestAudit(t *testing.T) {
 		f.Platform.Annotate(t, request, fleet.AnnotationCreatedAt, time.Now().Add(-8*time.Hour).Format(time.RFC3339))
 		stream.next(t, "access.revoked - Expired")
 		f.AwaitNotReady(t, request, fleet.ReasonExpired)
-		harness.Check(t, sameAs("the holders", len(holders(t)), 0))
+		harness.Check(t, sameAs("the holders", len(listed(t)), 0))
 		harness.Check(t, f.Platform.Delete(t.Context(), request))
 		f.Platform.AwaitGone(t, request)
 		if text := f.Hub.AuditStream(); strings.Contains(text, holder.token) || strings.Contains(text, renewed.token) {

@@ -14,7 +14,7 @@ import (
 	fleet "github.com/trellis-hub/trellis/api/fleet/v1alpha1"
 	install "github.com/trellis-hub/trellis/api/install/v1alpha1"
 	"github.com/trellis-hub/trellis/e2e/harness"
-	"github.com/trellis-hub/trellis/internal/cli/why"
+	"github.com/trellis-hub/trellis/internal/view/why"
 )
 
 // Each scenario leaves both Shoots asking for nothing, but the last two, which replace shoot-2.

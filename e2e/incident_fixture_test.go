@@ -14,8 +14,8 @@ import (
 
 	install "github.com/trellis-hub/trellis/api/install/v1alpha1"
 	"github.com/trellis-hub/trellis/e2e/harness"
-	"github.com/trellis-hub/trellis/internal/cli/overview"
-	"github.com/trellis-hub/trellis/internal/cli/state"
+	"github.com/trellis-hub/trellis/internal/view/overview"
+	"github.com/trellis-hub/trellis/internal/view/state"
 )
 
 func inTime(d time.Duration) string { return time.Now().Add(d).UTC().Format(time.RFC3339) }

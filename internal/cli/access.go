@@ -16,8 +16,8 @@ import (
 
 	fleet "github.com/trellis-hub/trellis/api/fleet/v1alpha1"
 	"github.com/trellis-hub/trellis/internal/cli/access"
-	"github.com/trellis-hub/trellis/internal/cli/display"
-	"github.com/trellis-hub/trellis/internal/cli/platform"
+	"github.com/trellis-hub/trellis/internal/display"
+	"github.com/trellis-hub/trellis/internal/platform"
 )
 
 type accessCommand struct {

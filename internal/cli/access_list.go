@@ -9,9 +9,9 @@ import (
 	"github.com/spf13/pflag"
 	"k8s.io/apimachinery/pkg/labels"
 
-	"github.com/trellis-hub/trellis/internal/cli/access"
-	"github.com/trellis-hub/trellis/internal/cli/display"
-	"github.com/trellis-hub/trellis/internal/cli/platform"
+	"github.com/trellis-hub/trellis/internal/display"
+	"github.com/trellis-hub/trellis/internal/platform"
+	"github.com/trellis-hub/trellis/internal/view/holders"
 )
 
 // accessList is `trellis access --list`.
@@ -50,23 +50,23 @@ func (c *accessCommand) runList(cmd *cobra.Command, args []string) error {
 		return fmt.Errorf("--selector: %w", err)
 	}
 	return c.onPlatform(func(p *platform.Platform) error {
-		filter, where := access.Filter{Selector: selector, Controllers: c.list.controllers}, ""
+		filter, where := holders.Filter{Selector: selector, Controllers: c.list.controllers}, ""
 		if len(args) > 0 {
 			filter.Shoot = args[0]
 		}
 		if !c.list.allNamespaces {
 			filter.Namespace, where = p.Namespace, fmt.Sprintf(" in namespace %s; -A shows all namespaces", p.Namespace)
 		}
-		holders, err := access.List(cmd.Context(), p, filter)
+		found, err := holders.List(cmd.Context(), p, filter)
 		switch {
 		case err != nil:
 			return err
 		case c.output != display.Text:
-			return c.output.Value(c.Out, holders)
-		case len(holders) == 0:
+			return c.output.Value(c.Out, found)
+		case len(found) == 0:
 			display.Say(c.Out, "No access matches%s.", where)
 		default:
-			access.Print(c.Out, holders)
+			holders.Print(c.Out, found)
 		}
 		return nil
 	})

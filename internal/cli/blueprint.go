@@ -10,7 +10,7 @@ import (
 
 	"github.com/trellis-hub/trellis/capiyaml"
 	"github.com/trellis-hub/trellis/internal/blueprint"
-	"github.com/trellis-hub/trellis/internal/cli/display"
+	"github.com/trellis-hub/trellis/internal/display"
 	"github.com/trellis-hub/trellis/internal/yamlfile"
 )
 

@@ -5,9 +5,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/trellis-hub/trellis/internal/cli/display"
-	"github.com/trellis-hub/trellis/internal/cli/platform"
 	"github.com/trellis-hub/trellis/internal/cli/tenant"
+	"github.com/trellis-hub/trellis/internal/display"
+	"github.com/trellis-hub/trellis/internal/platform"
 )
 
 type catalogCommand struct {

@@ -14,13 +14,13 @@ import (
 
 	install "github.com/trellis-hub/trellis/api/install/v1alpha1"
 	services "github.com/trellis-hub/trellis/api/services/v1alpha1"
-	"github.com/trellis-hub/trellis/internal/cli/display"
-	"github.com/trellis-hub/trellis/internal/cli/platform"
-	"github.com/trellis-hub/trellis/internal/cli/state"
+	"github.com/trellis-hub/trellis/internal/display"
 	"github.com/trellis-hub/trellis/internal/mirror"
+	"github.com/trellis-hub/trellis/internal/platform"
 	"github.com/trellis-hub/trellis/internal/sandbox"
 	"github.com/trellis-hub/trellis/internal/sandbox/demo"
 	"github.com/trellis-hub/trellis/internal/shell"
+	"github.com/trellis-hub/trellis/internal/view/state"
 )
 
 const (

@@ -16,10 +16,10 @@ import (
 	"github.com/trellis-hub/trellis/api/common"
 	fleet "github.com/trellis-hub/trellis/api/fleet/v1alpha1"
 	"github.com/trellis-hub/trellis/hub"
-	"github.com/trellis-hub/trellis/internal/cli/overview"
 	"github.com/trellis-hub/trellis/internal/crds"
 	"github.com/trellis-hub/trellis/internal/sandbox/sandboxtest"
 	"github.com/trellis-hub/trellis/internal/scheme"
+	"github.com/trellis-hub/trellis/internal/view/overview"
 )
 
 func check(t *testing.T, err error) {

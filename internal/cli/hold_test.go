@@ -5,9 +5,9 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/trellis-hub/trellis/internal/cli/overview"
-	"github.com/trellis-hub/trellis/internal/cli/steer"
 	"github.com/trellis-hub/trellis/internal/sandbox/sandboxtest"
+	"github.com/trellis-hub/trellis/internal/steer"
+	"github.com/trellis-hub/trellis/internal/view/overview"
 )
 
 // testWholeHold is a step of TestFleet.

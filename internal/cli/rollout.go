@@ -8,9 +8,9 @@ import (
 
 	"github.com/trellis-hub/trellis/api/common"
 	install "github.com/trellis-hub/trellis/api/install/v1alpha1"
-	"github.com/trellis-hub/trellis/internal/cli/display"
-	"github.com/trellis-hub/trellis/internal/cli/platform"
-	"github.com/trellis-hub/trellis/internal/cli/steer"
+	"github.com/trellis-hub/trellis/internal/display"
+	"github.com/trellis-hub/trellis/internal/platform"
+	"github.com/trellis-hub/trellis/internal/steer"
 )
 
 func newRollout(a *app) *cobra.Command {

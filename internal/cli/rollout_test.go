@@ -9,8 +9,8 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	install "github.com/trellis-hub/trellis/api/install/v1alpha1"
-	"github.com/trellis-hub/trellis/internal/cli/steer"
 	"github.com/trellis-hub/trellis/internal/sandbox/sandboxtest"
+	"github.com/trellis-hub/trellis/internal/steer"
 )
 
 // testRollout is a step of TestFleet.

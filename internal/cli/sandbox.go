@@ -8,7 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/trellis-hub/trellis/internal/charts"
-	"github.com/trellis-hub/trellis/internal/cli/display"
+	"github.com/trellis-hub/trellis/internal/display"
 	"github.com/trellis-hub/trellis/internal/logging"
 	"github.com/trellis-hub/trellis/internal/names"
 	"github.com/trellis-hub/trellis/internal/sandbox"

@@ -7,9 +7,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/trellis-hub/trellis/api/common"
-	"github.com/trellis-hub/trellis/internal/cli/display"
 	"github.com/trellis-hub/trellis/internal/cli/installer"
-	"github.com/trellis-hub/trellis/internal/cli/platform"
+	"github.com/trellis-hub/trellis/internal/display"
+	"github.com/trellis-hub/trellis/internal/platform"
 )
 
 type uninstallCommand struct {

@@ -13,7 +13,7 @@ import (
 
 	"github.com/trellis-hub/trellis/api/common"
 	fleet "github.com/trellis-hub/trellis/api/fleet/v1alpha1"
-	"github.com/trellis-hub/trellis/internal/cli/platform"
+	"github.com/trellis-hub/trellis/internal/platform"
 )
 
 // NewName is picked here, since kubectl cannot apply an object that has only generateName.

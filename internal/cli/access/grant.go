@@ -14,9 +14,9 @@ import (
 	"github.com/trellis-hub/trellis/api/common"
 	fleet "github.com/trellis-hub/trellis/api/fleet/v1alpha1"
 	"github.com/trellis-hub/trellis/clusteraccess"
-	"github.com/trellis-hub/trellis/internal/cli/platform"
-	"github.com/trellis-hub/trellis/internal/cli/state"
 	"github.com/trellis-hub/trellis/internal/mirror"
+	"github.com/trellis-hub/trellis/internal/platform"
+	"github.com/trellis-hub/trellis/internal/view/state"
 )
 
 // Kind is an operator's or a tenant's way to ask for access.

@@ -17,10 +17,10 @@ import (
 	"github.com/trellis-hub/trellis/api/common"
 	fleet "github.com/trellis-hub/trellis/api/fleet/v1alpha1"
 	"github.com/trellis-hub/trellis/internal/cli/access"
-	"github.com/trellis-hub/trellis/internal/cli/display"
-	"github.com/trellis-hub/trellis/internal/cli/platform"
+	"github.com/trellis-hub/trellis/internal/display"
 	"github.com/trellis-hub/trellis/internal/drift"
 	"github.com/trellis-hub/trellis/internal/kubeconfig"
+	"github.com/trellis-hub/trellis/internal/platform"
 	"github.com/trellis-hub/trellis/internal/register"
 	"github.com/trellis-hub/trellis/internal/rootaccount"
 )

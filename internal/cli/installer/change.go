@@ -16,10 +16,10 @@ import (
 
 	"github.com/trellis-hub/trellis/api/common"
 	install "github.com/trellis-hub/trellis/api/install/v1alpha1"
-	"github.com/trellis-hub/trellis/internal/cli/display"
-	"github.com/trellis-hub/trellis/internal/cli/platform"
-	"github.com/trellis-hub/trellis/internal/cli/state"
+	"github.com/trellis-hub/trellis/internal/display"
 	"github.com/trellis-hub/trellis/internal/inputs"
+	"github.com/trellis-hub/trellis/internal/platform"
+	"github.com/trellis-hub/trellis/internal/view/state"
 )
 
 // Change is an Install that the platform has accepted in a dry run.

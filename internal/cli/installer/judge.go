@@ -8,9 +8,9 @@ import (
 
 	"github.com/trellis-hub/trellis/api/common"
 	install "github.com/trellis-hub/trellis/api/install/v1alpha1"
-	"github.com/trellis-hub/trellis/internal/cli/display"
-	"github.com/trellis-hub/trellis/internal/cli/state"
+	"github.com/trellis-hub/trellis/internal/display"
 	"github.com/trellis-hub/trellis/internal/incident"
+	"github.com/trellis-hub/trellis/internal/view/state"
 )
 
 const pinnedRow = "Pinned"

@@ -8,8 +8,8 @@ import (
 
 	"github.com/trellis-hub/trellis/api/common"
 	install "github.com/trellis-hub/trellis/api/install/v1alpha1"
-	"github.com/trellis-hub/trellis/internal/cli/state"
 	"github.com/trellis-hub/trellis/internal/rollout"
+	"github.com/trellis-hub/trellis/internal/view/state"
 )
 
 func ready(generation int64) common.Status {

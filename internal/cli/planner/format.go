@@ -9,7 +9,7 @@ import (
 	"golang.org/x/term"
 
 	install "github.com/trellis-hub/trellis/api/install/v1alpha1"
-	"github.com/trellis-hub/trellis/internal/cli/display"
+	"github.com/trellis-hub/trellis/internal/display"
 )
 
 // Format is the value of the flag -o.

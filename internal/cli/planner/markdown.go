@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	install "github.com/trellis-hub/trellis/api/install/v1alpha1"
-	"github.com/trellis-hub/trellis/internal/cli/display"
+	"github.com/trellis-hub/trellis/internal/display"
 )
 
 // maxMarkdownDiffs leaves room for the rest in a GitHub comment, which has at most 65,536 characters.

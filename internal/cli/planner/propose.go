@@ -16,8 +16,8 @@ import (
 	"github.com/trellis-hub/trellis/api/common"
 	fleet "github.com/trellis-hub/trellis/api/fleet/v1alpha1"
 	install "github.com/trellis-hub/trellis/api/install/v1alpha1"
-	"github.com/trellis-hub/trellis/internal/cli/platform"
 	"github.com/trellis-hub/trellis/internal/plan"
+	"github.com/trellis-hub/trellis/internal/platform"
 	"github.com/trellis-hub/trellis/internal/retry"
 )
 

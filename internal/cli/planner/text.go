@@ -4,7 +4,7 @@ import (
 	"strings"
 
 	install "github.com/trellis-hub/trellis/api/install/v1alpha1"
-	"github.com/trellis-hub/trellis/internal/cli/display"
+	"github.com/trellis-hub/trellis/internal/display"
 )
 
 const (

@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	install "github.com/trellis-hub/trellis/api/install/v1alpha1"
-	"github.com/trellis-hub/trellis/internal/cli/display"
+	"github.com/trellis-hub/trellis/internal/display"
 )
 
 // listedShoots bounds the names of a wave. JSON has them all.

@@ -16,10 +16,10 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	fleet "github.com/trellis-hub/trellis/api/fleet/v1alpha1"
-	"github.com/trellis-hub/trellis/internal/cli/display"
-	"github.com/trellis-hub/trellis/internal/cli/platform"
-	"github.com/trellis-hub/trellis/internal/cli/state"
+	"github.com/trellis-hub/trellis/internal/display"
 	"github.com/trellis-hub/trellis/internal/mirror"
+	"github.com/trellis-hub/trellis/internal/platform"
+	"github.com/trellis-hub/trellis/internal/view/state"
 )
 
 // Submit creates a claim or updates the one of that name. It completes the spec of its argument.

@@ -12,8 +12,8 @@ import (
 	"github.com/trellis-hub/trellis/api/common"
 	fleet "github.com/trellis-hub/trellis/api/fleet/v1alpha1"
 	install "github.com/trellis-hub/trellis/api/install/v1alpha1"
-	"github.com/trellis-hub/trellis/internal/cli/state"
 	"github.com/trellis-hub/trellis/internal/tenancy"
+	"github.com/trellis-hub/trellis/internal/view/state"
 )
 
 // Read describes the selected shoots of a namespace, or of all if it is empty, and every install.

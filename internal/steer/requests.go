@@ -6,8 +6,8 @@ import (
 	"strconv"
 
 	install "github.com/trellis-hub/trellis/api/install/v1alpha1"
-	"github.com/trellis-hub/trellis/internal/cli/state"
 	"github.com/trellis-hub/trellis/internal/incident"
+	"github.com/trellis-hub/trellis/internal/view/state"
 )
 
 // Undo returns the request to take the latest run back, or says why that would do nothing.

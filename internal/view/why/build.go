@@ -13,10 +13,10 @@ import (
 	"github.com/trellis-hub/trellis/api/common"
 	fleet "github.com/trellis-hub/trellis/api/fleet/v1alpha1"
 	install "github.com/trellis-hub/trellis/api/install/v1alpha1"
-	"github.com/trellis-hub/trellis/internal/cli/state"
 	"github.com/trellis-hub/trellis/internal/demand"
 	"github.com/trellis-hub/trellis/internal/rollout"
 	"github.com/trellis-hub/trellis/internal/tenancy"
+	"github.com/trellis-hub/trellis/internal/view/state"
 )
 
 // Explain describes a shoot that exists.

@@ -1,4 +1,5 @@
-package access
+// Package holders says who has access to shoots now.
+package holders
 
 import (
 	"cmp"
@@ -17,7 +18,7 @@ import (
 	"github.com/trellis-hub/trellis/api/common"
 	fleet "github.com/trellis-hub/trellis/api/fleet/v1alpha1"
 	"github.com/trellis-hub/trellis/internal/audit"
-	"github.com/trellis-hub/trellis/internal/cli/display"
+	"github.com/trellis-hub/trellis/internal/display"
 )
 
 // Filter chooses what List returns. An empty Namespace or Shoot means all.

@@ -3,7 +3,7 @@ package steer
 import (
 	"github.com/trellis-hub/trellis/api/common"
 	install "github.com/trellis-hub/trellis/api/install/v1alpha1"
-	"github.com/trellis-hub/trellis/internal/cli/state"
+	"github.com/trellis-hub/trellis/internal/view/state"
 )
 
 // Report is the JSON of `trellis rollout status`. Scripts rely on it: add fields, but

@@ -9,7 +9,7 @@ import (
 
 	fleet "github.com/trellis-hub/trellis/api/fleet/v1alpha1"
 	"github.com/trellis-hub/trellis/internal/blueprint"
-	"github.com/trellis-hub/trellis/internal/cli/state"
+	"github.com/trellis-hub/trellis/internal/view/state"
 )
 
 // listInstances finds none without --enable cluster-api, which brings both the kind and the right to read it.

@@ -9,9 +9,9 @@ import (
 	"time"
 
 	install "github.com/trellis-hub/trellis/api/install/v1alpha1"
-	"github.com/trellis-hub/trellis/internal/cli/display"
-	"github.com/trellis-hub/trellis/internal/cli/state"
+	"github.com/trellis-hub/trellis/internal/display"
 	"github.com/trellis-hub/trellis/internal/rollout"
+	"github.com/trellis-hub/trellis/internal/view/state"
 )
 
 // Print writes a report for people.

@@ -6,8 +6,8 @@ import (
 	"io"
 
 	install "github.com/trellis-hub/trellis/api/install/v1alpha1"
-	"github.com/trellis-hub/trellis/internal/cli/display"
-	"github.com/trellis-hub/trellis/internal/cli/state"
+	"github.com/trellis-hub/trellis/internal/display"
+	"github.com/trellis-hub/trellis/internal/view/state"
 )
 
 // Print writes an explanation for people: first what is missing, and last what does not concern the shoot.

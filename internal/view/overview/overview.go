@@ -3,7 +3,7 @@ package overview
 
 import (
 	install "github.com/trellis-hub/trellis/api/install/v1alpha1"
-	"github.com/trellis-hub/trellis/internal/cli/state"
+	"github.com/trellis-hub/trellis/internal/view/state"
 )
 
 // Overview is the JSON of `trellis status`. Scripts rely on it: add fields, but

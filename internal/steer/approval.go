@@ -12,9 +12,9 @@ import (
 	install "github.com/trellis-hub/trellis/api/install/v1alpha1"
 	"github.com/trellis-hub/trellis/clusteraccess"
 	"github.com/trellis-hub/trellis/internal/audit"
-	"github.com/trellis-hub/trellis/internal/cli/display"
-	"github.com/trellis-hub/trellis/internal/cli/state"
+	"github.com/trellis-hub/trellis/internal/display"
 	"github.com/trellis-hub/trellis/internal/retry"
+	"github.com/trellis-hub/trellis/internal/view/state"
 )
 
 // Approval is either a wave of a revision, or a set of removals.

@@ -2,7 +2,7 @@ package overview
 
 import (
 	install "github.com/trellis-hub/trellis/api/install/v1alpha1"
-	"github.com/trellis-hub/trellis/internal/cli/state"
+	"github.com/trellis-hub/trellis/internal/view/state"
 )
 
 // addServices describes the installations that no registration has made.
