@@ -2,9 +2,11 @@ package cli
 
 import (
 	"fmt"
+	"io"
 	"strings"
 
 	"github.com/spf13/cobra"
+	"k8s.io/cli-runtime/pkg/genericiooptions"
 )
 
 const (
@@ -13,6 +15,14 @@ const (
 	groupTenant   = "tenant"
 	groupRun      = "run"
 )
+
+// Root returns the whole command tree, with cobra's own commands, for tools that describe it. It reads and starts nothing.
+func Root() *cobra.Command {
+	root := newRoot(&app{IOStreams: genericiooptions.IOStreams{In: strings.NewReader(""), Out: io.Discard, ErrOut: io.Discard}})
+	root.InitDefaultHelpCmd()
+	root.InitDefaultCompletionCmd()
+	return root
+}
 
 func newRoot(a *app) *cobra.Command {
 	root := &cobra.Command{
