@@ -54,6 +54,28 @@ serviceMonitor:
   interval: 30s
   labels: {}
 
+# The alerts of docs/monitoring.md. Needs the Prometheus operator's CRDs.
+prometheusRule:
+  enabled: false
+  # For your Prometheus's ruleSelector.
+  labels: {}
+  # Added to every alert, for routing.
+  alertLabels: {}
+  # Where your copy of docs/monitoring.md is. With it, each alert has a runbook_url.
+  runbookURL: ""
+  # Changes by an alert's name, such as {TrellisShootsNotReady: {for: 1h, severity: info}, TrellisDriftNotRepaired: {enabled: false}}.
+  alerts: {}
+
+# A ConfigMap for the sidecar that loads dashboards into Grafana.
+grafanaDashboard:
+  enabled: false
+  # The hub's if empty.
+  namespace: ""
+  # What the sidecar looks for.
+  labels: {grafana_dashboard: "1"}
+  # Such as {grafana_folder: Platform}.
+  annotations: {}
+
 networkPolicy:
   enabled: false
   # The peers that may read the metrics. Nobody if empty.
