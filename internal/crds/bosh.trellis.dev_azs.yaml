@@ -21,6 +21,9 @@ spec:
   scope: Namespaced
   versions:
   - additionalPrinterColumns:
+    - jsonPath: .status.configName
+      name: Config
+      type: string
     - jsonPath: .status.conditions[?(@.type=="Ready")].status
       name: Ready
       type: string
@@ -72,7 +75,8 @@ spec:
           status:
             default:
               observedGeneration: 0
-            description: ConfigStatus is that of a kind that becomes a cloud config.
+            description: ConfigStatus says whether the Director has the cloud config
+              that this object becomes.
             properties:
               conditions:
                 description: |-

@@ -148,7 +148,8 @@ spec:
           status:
             default:
               observedGeneration: 0
-            description: ConfigStatus is that of a kind that becomes a cloud config.
+            description: ConfigStatus says whether the Director has the cloud config
+              that this object becomes.
             properties:
               conditions:
                 description: |-

@@ -146,17 +146,19 @@ spec:
                           minimum: 0
                           type: integer
                         ephemeralDiskSize:
-                          description: ephemeralDiskSize in MB.
+                          description: ephemeralDiskSize is the space that it needs
+                            on the disk that goes with the VM, in MB.
                           format: int32
                           minimum: 0
                           type: integer
                         persistentDiskSize:
-                          description: persistentDiskSize in MB.
+                          description: persistentDiskSize is the space that it needs
+                            on the disk that outlives the VM, in MB.
                           format: int32
                           minimum: 0
                           type: integer
                         ram:
-                          description: ram in MB.
+                          description: ram is the memory that the job needs, in MB.
                           format: int32
                           minimum: 0
                           type: integer
@@ -176,7 +178,8 @@ spec:
                 - role
                 x-kubernetes-list-type: map
               extensions:
-                description: extensions names Extensions.
+                description: extensions names the Extensions, in this namespace, that
+                  each VM gets.
                 items:
                   maxLength: 253
                   minLength: 1

@@ -25,6 +25,10 @@ spec:
     - jsonPath: .status.teams
       name: Teams
       type: integer
+    - jsonPath: .spec.url
+      name: URL
+      priority: 1
+      type: string
     - jsonPath: .status.conditions[?(@.type=="Ready")].status
       name: Ready
       type: string

@@ -24,6 +24,9 @@ spec:
     - jsonPath: .spec.type
       name: Type
       type: string
+    - jsonPath: .status.configName
+      name: Config
+      type: string
     - jsonPath: .status.conditions[?(@.type=="Ready")].status
       name: Ready
       type: string
@@ -142,7 +145,8 @@ spec:
           status:
             default:
               observedGeneration: 0
-            description: ConfigStatus is that of a kind that becomes a cloud config.
+            description: ConfigStatus says whether the Director has the cloud config
+              that this object becomes.
             properties:
               conditions:
                 description: |-

@@ -102,7 +102,8 @@ spec:
           status:
             default:
               observedGeneration: 0
-            description: ArchiveStatus is that of a Release or a BaseImage.
+            description: ArchiveStatus says whether the Director has the release or
+              the stemcell.
             properties:
               conditions:
                 description: |-

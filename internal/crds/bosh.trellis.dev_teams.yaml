@@ -24,6 +24,9 @@ spec:
     - jsonPath: .spec.director
       name: Director
       type: string
+    - jsonPath: .status.teamName
+      name: Team
+      type: string
     - jsonPath: .status.conditions[?(@.type=="Ready")].status
       name: Ready
       type: string

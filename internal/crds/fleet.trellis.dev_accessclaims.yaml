@@ -29,6 +29,10 @@ spec:
     - jsonPath: .status.expiresAt
       name: Expires
       type: string
+    - jsonPath: .status.secretRef.name
+      name: Secret
+      priority: 1
+      type: string
     - jsonPath: .status.conditions[?(@.type=="Ready")].status
       name: Ready
       type: string
@@ -79,7 +83,8 @@ spec:
                   names them, and not to a token.
                 properties:
                   groups:
-                    description: groups by name.
+                    description: groups are the names of groups, all of whose members
+                      are meant.
                     items:
                       maxLength: 512
                       minLength: 1
@@ -91,7 +96,7 @@ spec:
                     - message: 'names that start with system: are Kubernetes'' own'
                       rule: self.all(name, !name.startsWith('system:'))
                   users:
-                    description: users by name.
+                    description: users are the names of single people.
                     items:
                       maxLength: 512
                       minLength: 1

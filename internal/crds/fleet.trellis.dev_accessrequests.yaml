@@ -25,6 +25,10 @@ spec:
     - jsonPath: .status.expiresAt
       name: Expires
       type: string
+    - jsonPath: .status.secretRef.name
+      name: Secret
+      priority: 1
+      type: string
     - jsonPath: .status.conditions[?(@.type=="Ready")].status
       name: Ready
       type: string
@@ -104,7 +108,8 @@ spec:
                     type: array
                     x-kubernetes-list-type: set
                   groups:
-                    description: groups by name.
+                    description: groups are the names of groups, all of whose members
+                      are meant.
                     items:
                       maxLength: 512
                       minLength: 1
@@ -121,7 +126,7 @@ spec:
                     pattern: ^https://[^\s@]+$
                     type: string
                   users:
-                    description: users by name.
+                    description: users are the names of single people.
                     items:
                       maxLength: 512
                       minLength: 1

@@ -239,7 +239,8 @@ spec:
                       - type: integer
                       - type: string
                       x-kubernetes-int-or-string: true
-                    description: variables are fixed.
+                    description: variables fill the template's placeholders, the same
+                      for every claim.
                     maxProperties: 128
                     type: object
                 required:

@@ -14,10 +14,22 @@ spec:
     kind: Catalog
     listKind: CatalogList
     plural: catalogs
+    shortNames:
+    - scatalog
     singular: catalog
   scope: Namespaced
   versions:
   - additionalPrinterColumns:
+    - jsonPath: .spec.classes[0].name
+      name: First-Class
+      type: string
+    - jsonPath: .spec.classes[0].tenancy
+      name: Tenancy
+      type: string
+    - jsonPath: .spec.classes[0].description
+      name: Description
+      priority: 1
+      type: string
     - jsonPath: .metadata.creationTimestamp
       name: Age
       type: date
@@ -25,7 +37,7 @@ spec:
     schema:
       openAPIV3Schema:
         description: Catalog tells a tenant what is open to their namespace. The hub
-          writes it.
+          writes it, and `trellis catalog` prints all of it.
         properties:
           apiVersion:
             description: |-
@@ -270,7 +282,7 @@ spec:
                       description: name to order it by.
                       type: string
                     versions:
-                      description: versions on offer.
+                      description: versions are those that can be ordered.
                       items:
                         type: string
                       type: array

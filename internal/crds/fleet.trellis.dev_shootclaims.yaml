@@ -16,6 +16,7 @@ spec:
     plural: shootclaims
     shortNames:
     - claim
+    - sclaim
     singular: shootclaim
   scope: Namespaced
   versions:

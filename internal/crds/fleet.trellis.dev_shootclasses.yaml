@@ -13,6 +13,8 @@ spec:
     kind: ShootClass
     listKind: ShootClassList
     plural: shootclasses
+    shortNames:
+    - sclass
     singular: shootclass
   scope: Cluster
   versions:
@@ -34,6 +36,10 @@ spec:
       type: string
     - jsonPath: .status.conditions[?(@.type=="Ready")].reason
       name: Reason
+      type: string
+    - jsonPath: .spec.description
+      name: Description
+      priority: 1
       type: string
     - jsonPath: .status.conditions[?(@.type=="Ready")].message
       name: Message
@@ -431,7 +437,8 @@ spec:
                           - type: integer
                           - type: string
                           x-kubernetes-int-or-string: true
-                        description: variables are fixed.
+                        description: variables fill the template's placeholders, the
+                          same for every claim.
                         maxProperties: 128
                         type: object
                     required:

@@ -13,12 +13,29 @@ spec:
     kind: Shoot
     listKind: ShootList
     plural: shoots
+    shortNames:
+    - sht
     singular: shoot
   scope: Namespaced
   versions:
   - additionalPrinterColumns:
     - jsonPath: .status.kubernetesVersion
       name: Version
+      type: string
+    - jsonPath: .spec.provider.type
+      name: Provider
+      type: string
+    - jsonPath: .spec.networking.type
+      name: Networking
+      priority: 1
+      type: string
+    - jsonPath: .spec.trust
+      name: Trust
+      priority: 1
+      type: string
+    - jsonPath: .spec.mode
+      name: Mode
+      priority: 1
       type: string
     - jsonPath: .status.conditions[?(@.type=="Ready")].status
       name: Ready

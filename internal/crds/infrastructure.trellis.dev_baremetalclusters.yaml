@@ -23,6 +23,9 @@ spec:
   scope: Namespaced
   versions:
   - additionalPrinterColumns:
+    - jsonPath: .metadata.labels.cluster\.x-k8s\.io/cluster-name
+      name: Cluster
+      type: string
     - jsonPath: .spec.controlPlaneEndpoint.host
       name: Endpoint
       type: string

@@ -17,10 +17,22 @@ spec:
     kind: BareMetalClusterTemplate
     listKind: BareMetalClusterTemplateList
     plural: baremetalclustertemplates
+    shortNames:
+    - bmclustertpl
     singular: baremetalclustertemplate
   scope: Namespaced
   versions:
-  - name: v1alpha1
+  - additionalPrinterColumns:
+    - jsonPath: .spec.template.spec.controlPlaneEndpoint.host
+      name: Endpoint
+      type: string
+    - jsonPath: .spec.template.spec.controlPlaneEndpoint.port
+      name: Port
+      type: integer
+    - jsonPath: .metadata.creationTimestamp
+      name: Age
+      type: date
+    name: v1alpha1
     schema:
       openAPIV3Schema:
         description: BareMetalClusterTemplate is what Cluster API makes BareMetalClusters
@@ -120,3 +132,4 @@ spec:
         type: object
     served: true
     storage: true
+    subresources: {}

@@ -23,6 +23,9 @@ spec:
   scope: Namespaced
   versions:
   - additionalPrinterColumns:
+    - jsonPath: .metadata.labels.cluster\.x-k8s\.io/cluster-name
+      name: Cluster
+      type: string
     - jsonPath: .spec.host.name
       name: Host
       type: string
@@ -208,7 +211,8 @@ spec:
                   description: Address is one of a host's.
                   properties:
                     address:
-                      description: address itself.
+                      description: address is an IP address or a host name, as type
+                        says.
                       maxLength: 256
                       type: string
                     type:

@@ -17,10 +17,22 @@ spec:
     kind: BareMetalMachineTemplate
     listKind: BareMetalMachineTemplateList
     plural: baremetalmachinetemplates
+    shortNames:
+    - bmmachinetpl
     singular: baremetalmachinetemplate
   scope: Namespaced
   versions:
-  - name: v1alpha1
+  - additionalPrinterColumns:
+    - jsonPath: .spec.template.spec.image.url
+      name: Image
+      type: string
+    - jsonPath: .spec.template.spec.hostNamespace
+      name: Host-Namespace
+      type: string
+    - jsonPath: .metadata.creationTimestamp
+      name: Age
+      type: date
+    name: v1alpha1
     schema:
       openAPIV3Schema:
         description: BareMetalMachineTemplate is what Cluster API makes BareMetalMachines
@@ -208,3 +220,4 @@ spec:
         type: object
     served: true
     storage: true
+    subresources: {}

@@ -15,6 +15,7 @@ spec:
     plural: backupbuckets
     shortNames:
     - bucket
+    - bkbucket
     singular: backupbucket
   scope: Namespaced
   versions:

@@ -15,6 +15,7 @@ spec:
     plural: backupentries
     shortNames:
     - entry
+    - bkentry
     singular: backupentry
   scope: Namespaced
   versions:

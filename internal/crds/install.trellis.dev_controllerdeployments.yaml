@@ -25,6 +25,10 @@ spec:
     - jsonPath: .status.chart.version
       name: Version
       type: string
+    - jsonPath: .status.revisionRef.name
+      name: Revision
+      priority: 1
+      type: string
     - jsonPath: .status.conditions[?(@.type=="Ready")].status
       name: Ready
       type: string
@@ -314,7 +318,8 @@ spec:
                           type: object
                           x-kubernetes-map-type: atomic
                         values:
-                          description: values to merge.
+                          description: values are merged over the common ones on the
+                            selected shoots.
                           type: object
                           x-kubernetes-preserve-unknown-fields: true
                       required:
@@ -579,7 +584,8 @@ spec:
                           type: object
                           x-kubernetes-map-type: atomic
                         values:
-                          description: values to merge.
+                          description: values are merged over the common ones on the
+                            selected shoots.
                           type: object
                           x-kubernetes-preserve-unknown-fields: true
                       required:
@@ -845,11 +851,11 @@ spec:
                     maxLength: 71
                     type: string
                   name:
-                    description: name from Chart.yaml.
+                    description: name is the chart's, from its Chart.yaml.
                     maxLength: 253
                     type: string
                   version:
-                    description: version from Chart.yaml.
+                    description: version is the chart's, from its Chart.yaml.
                     maxLength: 253
                     type: string
                 required:

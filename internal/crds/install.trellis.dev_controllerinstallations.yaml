@@ -31,6 +31,18 @@ spec:
     - jsonPath: .status.running.version
       name: Running
       type: string
+    - jsonPath: .spec.release.name
+      name: Release
+      priority: 1
+      type: string
+    - jsonPath: .spec.release.namespace
+      name: Release-Namespace
+      priority: 1
+      type: string
+    - jsonPath: .spec.revisionRef.name
+      name: Revision
+      priority: 1
+      type: string
     - jsonPath: .status.conditions[?(@.type=="Ready")].status
       name: Ready
       type: string
@@ -485,11 +497,11 @@ spec:
                     maxLength: 71
                     type: string
                   name:
-                    description: name from Chart.yaml.
+                    description: name is the chart's, from its Chart.yaml.
                     maxLength: 253
                     type: string
                   version:
-                    description: version from Chart.yaml.
+                    description: version is the chart's, from its Chart.yaml.
                     maxLength: 253
                     type: string
                 required:

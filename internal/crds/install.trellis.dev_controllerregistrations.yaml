@@ -28,6 +28,13 @@ spec:
     - jsonPath: .status.shoots.failed
       name: Failed
       type: integer
+    - jsonPath: .status.rollout.phase
+      name: Rollout
+      type: string
+    - jsonPath: .status.revisionRef.name
+      name: Revision
+      priority: 1
+      type: string
     - jsonPath: .status.conditions[?(@.type=="Ready")].status
       name: Ready
       type: string
@@ -470,7 +477,7 @@ spec:
                       maxLength: 1024
                       type: string
                     shoot:
-                      description: shoot is namespace/name.
+                      description: shoot names the Shoot, as namespace/name.
                       maxLength: 127
                       type: string
                   required:

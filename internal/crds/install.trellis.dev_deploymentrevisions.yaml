@@ -75,11 +75,11 @@ spec:
                         maxLength: 71
                         type: string
                       name:
-                        description: name from Chart.yaml.
+                        description: name is the chart's, from its Chart.yaml.
                         maxLength: 253
                         type: string
                       version:
-                        description: version from Chart.yaml.
+                        description: version is the chart's, from its Chart.yaml.
                         maxLength: 253
                         type: string
                     required:
@@ -188,11 +188,11 @@ spec:
                               maxLength: 71
                               type: string
                             name:
-                              description: name from Chart.yaml.
+                              description: name is the chart's, from its Chart.yaml.
                               maxLength: 253
                               type: string
                             version:
-                              description: version from Chart.yaml.
+                              description: version is the chart's, from its Chart.yaml.
                               maxLength: 253
                               type: string
                           required:
@@ -330,7 +330,8 @@ spec:
                           type: object
                           x-kubernetes-map-type: atomic
                         values:
-                          description: values to merge.
+                          description: values are merged over the common ones on the
+                            selected shoots.
                           type: object
                           x-kubernetes-preserve-unknown-fields: true
                       required:

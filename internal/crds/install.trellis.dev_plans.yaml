@@ -13,16 +13,33 @@ spec:
     kind: Plan
     listKind: PlanList
     plural: plans
+    shortNames:
+    - ctrlplan
     singular: plan
   scope: Cluster
   versions:
   - additionalPrinterColumns:
-    - jsonPath: .status.conditions[?(@.type=="Ready")].status
-      name: Ready
-      type: string
     - jsonPath: .status.result.summary.shoots
       name: Shoots
       type: integer
+    - jsonPath: .status.result.summary.install
+      name: Install
+      type: integer
+    - jsonPath: .status.result.summary.change
+      name: Change
+      type: integer
+    - jsonPath: .status.result.summary.remove
+      name: Remove
+      type: integer
+    - jsonPath: .status.result.summary.failed
+      name: Failed
+      type: integer
+    - jsonPath: .status.conditions[?(@.type=="Ready")].status
+      name: Ready
+      type: string
+    - jsonPath: .status.conditions[?(@.type=="Ready")].reason
+      name: Reason
+      type: string
     - jsonPath: .status.conditions[?(@.type=="Ready")].message
       name: Message
       priority: 1
@@ -346,7 +363,7 @@ spec:
                           description: registration has the release, or had it.
                           type: string
                         release:
-                          description: release is namespace/name.
+                          description: release names the Helm release, as namespace/name.
                           type: string
                         to:
                           description: to is the name and version of the chart that

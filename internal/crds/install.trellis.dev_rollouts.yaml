@@ -114,11 +114,11 @@ spec:
                           maxLength: 71
                           type: string
                         name:
-                          description: name from Chart.yaml.
+                          description: name is the chart's, from its Chart.yaml.
                           maxLength: 253
                           type: string
                         version:
-                          description: version from Chart.yaml.
+                          description: version is the chart's, from its Chart.yaml.
                           maxLength: 253
                           type: string
                       required:
@@ -146,7 +146,7 @@ spec:
                           maxLength: 1024
                           type: string
                         shoot:
-                          description: shoot is namespace/name.
+                          description: shoot names the Shoot, as namespace/name.
                           maxLength: 127
                           type: string
                       required:

@@ -14,6 +14,8 @@ spec:
     kind: Crossplane
     listKind: CrossplaneList
     plural: crossplanes
+    shortNames:
+    - xplane
     singular: crossplane
   scope: Namespaced
   versions:
@@ -90,7 +92,7 @@ spec:
                 - name
                 x-kubernetes-list-type: map
               functions:
-                description: functions to install.
+                description: functions are the composition functions to install.
                 items:
                   description: Package is an entry of the catalogue, in one version.
                   properties:
@@ -275,7 +277,8 @@ spec:
                 format: int64
                 type: integer
               runningVersion:
-                description: runningVersion of Crossplane.
+                description: runningVersion is the version of Crossplane that the
+                  shoot runs.
                 maxLength: 63
                 type: string
             type: object

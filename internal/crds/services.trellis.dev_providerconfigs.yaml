@@ -13,6 +13,8 @@ spec:
     kind: ProviderConfig
     listKind: ProviderConfigList
     plural: providerconfigs
+    shortNames:
+    - xpconfig
     singular: providerconfig
   scope: Cluster
   versions:
@@ -615,6 +617,11 @@ spec:
             description: ProviderConfigStatus says what is wrong with the catalogue,
               and what of it is in use.
             properties:
+              awaitingApproval:
+                description: awaitingApproval is EDITION/WAVE while a wave waits for
+                  that in the annotation install.trellis.dev/approve-waves.
+                maxLength: 128
+                type: string
               conditions:
                 description: |-
                   conditions include Ready, Reconciling and Stalled. One that is not as it

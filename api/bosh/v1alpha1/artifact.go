@@ -25,7 +25,7 @@ type Archive struct {
 	SHA1 string `json:"sha1"`
 }
 
-// ArchiveStatus is that of a Release or a BaseImage.
+// ArchiveStatus says whether the Director has the release or the stemcell.
 type ArchiveStatus struct {
 	common.Status `json:",inline"`
 }

@@ -20,7 +20,7 @@ const (
 	NetworkVIP NetworkType = "vip"
 )
 
-// ConfigStatus is that of a kind that becomes a cloud config.
+// ConfigStatus says whether the Director has the cloud config that this object becomes.
 type ConfigStatus struct {
 	common.Status `json:",inline"`
 
@@ -43,6 +43,7 @@ type AZSpec struct {
 // +kubebuilder:object:root=true
 // +kubebuilder:subresource:status
 // +kubebuilder:resource:path=azs,shortName=baz,categories=bosh;trellis;trellis-tenant
+// +kubebuilder:printcolumn:name=Config,type=string,JSONPath=`.status.configName`
 // +kubebuilder:printcolumn:name=Ready,type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].status`
 // +kubebuilder:printcolumn:name=Reason,type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].reason`
 // +kubebuilder:printcolumn:name=Message,type=string,priority=1,JSONPath=`.status.conditions[?(@.type=="Ready")].message`
@@ -84,6 +85,7 @@ type ExtensionSpec struct {
 // +kubebuilder:object:root=true
 // +kubebuilder:subresource:status
 // +kubebuilder:resource:path=extensions,shortName=bext,categories=bosh;trellis;trellis-tenant
+// +kubebuilder:printcolumn:name=Config,type=string,JSONPath=`.status.configName`
 // +kubebuilder:printcolumn:name=Ready,type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].status`
 // +kubebuilder:printcolumn:name=Reason,type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].reason`
 // +kubebuilder:printcolumn:name=Message,type=string,priority=1,JSONPath=`.status.conditions[?(@.type=="Ready")].message`
@@ -183,6 +185,7 @@ type NetworkSpec struct {
 // +kubebuilder:subresource:status
 // +kubebuilder:resource:path=networks,shortName=bnet,categories=bosh;trellis;trellis-tenant
 // +kubebuilder:printcolumn:name=Type,type=string,JSONPath=`.spec.type`
+// +kubebuilder:printcolumn:name=Config,type=string,JSONPath=`.status.configName`
 // +kubebuilder:printcolumn:name=Ready,type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].status`
 // +kubebuilder:printcolumn:name=Reason,type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].reason`
 // +kubebuilder:printcolumn:name=Message,type=string,priority=1,JSONPath=`.status.conditions[?(@.type=="Ready")].message`

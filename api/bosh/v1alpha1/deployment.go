@@ -45,17 +45,17 @@ type Resources struct {
 	// +optional
 	CPU int32 `json:"cpu,omitempty"`
 
-	// ram in MB.
+	// ram is the memory that the job needs, in MB.
 	// +kubebuilder:validation:Minimum=0
 	// +optional
 	RAM int32 `json:"ram,omitempty"`
 
-	// ephemeralDiskSize in MB.
+	// ephemeralDiskSize is the space that it needs on the disk that goes with the VM, in MB.
 	// +kubebuilder:validation:Minimum=0
 	// +optional
 	EphemeralDiskSize int32 `json:"ephemeralDiskSize,omitempty"`
 
-	// persistentDiskSize in MB.
+	// persistentDiskSize is the space that it needs on the disk that outlives the VM, in MB.
 	// +kubebuilder:validation:Minimum=0
 	// +optional
 	PersistentDiskSize int32 `json:"persistentDiskSize,omitempty"`
@@ -217,7 +217,7 @@ type DeploymentSpec struct {
 	// +optional
 	StaticIPs []string `json:"staticIPs,omitempty"`
 
-	// extensions names Extensions.
+	// extensions names the Extensions, in this namespace, that each VM gets.
 	// +listType=set
 	// +kubebuilder:validation:MaxItems=16
 	// +kubebuilder:validation:items:MinLength=1

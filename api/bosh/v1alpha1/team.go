@@ -38,6 +38,7 @@ type TeamStatus struct {
 // +kubebuilder:subresource:status
 // +kubebuilder:resource:path=teams,shortName=bteam,categories=bosh;trellis;trellis-tenant
 // +kubebuilder:printcolumn:name=Director,type=string,JSONPath=`.spec.director`
+// +kubebuilder:printcolumn:name=Team,type=string,JSONPath=`.status.teamName`
 // +kubebuilder:printcolumn:name=Ready,type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].status`
 // +kubebuilder:printcolumn:name=Reason,type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].reason`
 // +kubebuilder:printcolumn:name=Message,type=string,priority=1,JSONPath=`.status.conditions[?(@.type=="Ready")].message`

@@ -36,8 +36,10 @@ type BackupBucketSpec struct {
 //
 // +kubebuilder:object:root=true
 // +kubebuilder:subresource:status
-// +kubebuilder:resource:scope=Cluster,categories=trellis
+// +kubebuilder:resource:scope=Cluster,categories=trellis,shortName=shootbucket
 // +kubebuilder:printcolumn:name=Type,type=string,JSONPath=`.spec.type`
+// +kubebuilder:printcolumn:name=Bucket,type=string,JSONPath=`.spec.bucketName`
+// +kubebuilder:printcolumn:name=Region,type=string,JSONPath=`.spec.region`
 // +kubebuilder:printcolumn:name=Ready,type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].status`
 // +kubebuilder:printcolumn:name=Reason,type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].reason`
 // +kubebuilder:printcolumn:name=Message,type=string,priority=1,JSONPath=`.status.conditions[?(@.type=="Ready")].message`
@@ -90,8 +92,10 @@ type BackupEntrySpec struct {
 //
 // +kubebuilder:object:root=true
 // +kubebuilder:subresource:status
-// +kubebuilder:resource:scope=Cluster,categories=trellis
+// +kubebuilder:resource:scope=Cluster,categories=trellis,shortName=shootentry
 // +kubebuilder:printcolumn:name=Type,type=string,JSONPath=`.spec.type`
+// +kubebuilder:printcolumn:name=Bucket,type=string,JSONPath=`.spec.bucketName`
+// +kubebuilder:printcolumn:name=Prefix,type=string,JSONPath=`.spec.prefix`
 // +kubebuilder:printcolumn:name=Ready,type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].status`
 // +kubebuilder:printcolumn:name=Reason,type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].reason`
 // +kubebuilder:printcolumn:name=Message,type=string,priority=1,JSONPath=`.status.conditions[?(@.type=="Ready")].message`

@@ -53,7 +53,7 @@ type Request struct {
 	SecretRef *common.Reference `json:"secretRef,omitempty"`
 }
 
-// Result is the status of every kind. The controller writes it, and the hub believes
+// Result is the controller's answer. The controller writes it, and the hub believes
 // only the conditions whose observedGeneration is current.
 type Result struct {
 	common.Status `json:",inline"`

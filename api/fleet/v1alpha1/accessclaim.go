@@ -64,6 +64,7 @@ type AccessClaimStatus struct {
 // +kubebuilder:printcolumn:name=Claim,type=string,JSONPath=`.spec.shootClaimRef.name`
 // +kubebuilder:printcolumn:name=Role,type=string,JSONPath=`.spec.clusterRole`
 // +kubebuilder:printcolumn:name=Expires,type=string,JSONPath=`.status.expiresAt`
+// +kubebuilder:printcolumn:name=Secret,type=string,priority=1,JSONPath=`.status.secretRef.name`
 // +kubebuilder:printcolumn:name=Ready,type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].status`
 // +kubebuilder:printcolumn:name=Reason,type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].reason`
 // +kubebuilder:printcolumn:name=Message,type=string,priority=1,JSONPath=`.status.conditions[?(@.type=="Ready")].message`

@@ -180,6 +180,7 @@ type AccessAudit struct {
 // +kubebuilder:resource:categories=trellis,shortName=areq
 // +kubebuilder:printcolumn:name=Shoot,type=string,JSONPath=`.spec.shootRef.name`
 // +kubebuilder:printcolumn:name=Expires,type=string,JSONPath=`.status.expiresAt`
+// +kubebuilder:printcolumn:name=Secret,type=string,priority=1,JSONPath=`.status.secretRef.name`
 // +kubebuilder:printcolumn:name=Ready,type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].status`
 // +kubebuilder:printcolumn:name=Reason,type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].reason`
 // +kubebuilder:printcolumn:name=Message,type=string,priority=1,JSONPath=`.status.conditions[?(@.type=="Ready")].message`

@@ -37,7 +37,7 @@ type Recipe struct {
 	// +kubebuilder:validation:MaxLength=262144
 	Template string `json:"template"`
 
-	// variables are fixed.
+	// variables fill the template's placeholders, the same for every claim.
 	// +optional
 	Variables Variables `json:"variables,omitempty"`
 

@@ -73,7 +73,7 @@ type CatalogItem struct {
 	// name to order it by.
 	Name string `json:"name"`
 
-	// versions on offer.
+	// versions are those that can be ordered.
 	// +listType=atomic
 	// +optional
 	Versions []string `json:"versions,omitempty"`
@@ -84,10 +84,13 @@ type CatalogItem struct {
 	DeprecatedVersions []string `json:"deprecatedVersions,omitempty"`
 }
 
-// Catalog tells a tenant what is open to their namespace. The hub writes it.
+// Catalog tells a tenant what is open to their namespace. The hub writes it, and `trellis catalog` prints all of it.
 //
 // +kubebuilder:object:root=true
-// +kubebuilder:resource:categories=trellis;trellis-tenant
+// +kubebuilder:resource:categories=trellis;trellis-tenant,shortName=scatalog
+// +kubebuilder:printcolumn:name=First-Class,type=string,JSONPath=`.spec.classes[0].name`
+// +kubebuilder:printcolumn:name=Tenancy,type=string,JSONPath=`.spec.classes[0].tenancy`
+// +kubebuilder:printcolumn:name=Description,type=string,priority=1,JSONPath=`.spec.classes[0].description`
 // +kubebuilder:printcolumn:name=Age,type=date,JSONPath=`.metadata.creationTimestamp`
 type Catalog struct {
 	metav1.TypeMeta   `json:",inline"`

@@ -23,7 +23,7 @@ type OIDCProvider struct {
 // People are users and groups.
 // +kubebuilder:validation:XValidation:rule="(has(self.users) && size(self.users) > 0) || (has(self.groups) && size(self.groups) > 0)",message="name a user or a group"
 type People struct {
-	// users by name.
+	// users are the names of single people.
 	// +listType=set
 	// +kubebuilder:validation:MaxItems=64
 	// +kubebuilder:validation:items:MinLength=1
@@ -32,7 +32,7 @@ type People struct {
 	// +optional
 	Users []string `json:"users,omitempty"`
 
-	// groups by name.
+	// groups are the names of groups, all of whose members are meant.
 	// +listType=set
 	// +kubebuilder:validation:MaxItems=64
 	// +kubebuilder:validation:items:MinLength=1

@@ -265,9 +265,13 @@ type ExtensionStatus struct {
 //
 // +kubebuilder:object:root=true
 // +kubebuilder:subresource:status
-// +kubebuilder:resource:categories=trellis
+// +kubebuilder:resource:categories=trellis,shortName=sht
 // +kubebuilder:validation:XValidation:rule="size(self.metadata.name) <= 63",message="a name has at most 63 characters"
 // +kubebuilder:printcolumn:name=Version,type=string,JSONPath=`.status.kubernetesVersion`
+// +kubebuilder:printcolumn:name=Provider,type=string,JSONPath=`.spec.provider.type`
+// +kubebuilder:printcolumn:name=Networking,type=string,priority=1,JSONPath=`.spec.networking.type`
+// +kubebuilder:printcolumn:name=Trust,type=string,priority=1,JSONPath=`.spec.trust`
+// +kubebuilder:printcolumn:name=Mode,type=string,priority=1,JSONPath=`.spec.mode`
 // +kubebuilder:printcolumn:name=Ready,type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].status`
 // +kubebuilder:printcolumn:name=Reason,type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].reason`
 // +kubebuilder:printcolumn:name=Message,type=string,priority=1,JSONPath=`.status.conditions[?(@.type=="Ready")].message`

@@ -110,7 +110,7 @@ type ShootClaimStatus struct {
 //
 // +kubebuilder:object:root=true
 // +kubebuilder:subresource:status
-// +kubebuilder:resource:categories=trellis;trellis-tenant,shortName=claim
+// +kubebuilder:resource:categories=trellis;trellis-tenant,shortName=claim;sclaim
 // +kubebuilder:validation:XValidation:rule="size(self.metadata.name) <= 63",message="a name has at most 63 characters"
 // +kubebuilder:validation:XValidation:rule="has(self.spec.ttl) == has(oldSelf.spec.ttl) && (!has(self.spec.ttl) || duration(self.spec.ttl) >= duration(oldSelf.spec.ttl)) || has(oldSelf.status) && has(oldSelf.status.conditions) && oldSelf.status.conditions.exists(c, c.reason == 'Denied')",fieldPath=".spec.ttl",message="ttl can only grow; to end a claim sooner, delete it"
 // +kubebuilder:printcolumn:name=Class,type=string,JSONPath=`.spec.className`

@@ -209,7 +209,7 @@ type ShootClassStatus struct {
 //
 // +kubebuilder:object:root=true
 // +kubebuilder:subresource:status
-// +kubebuilder:resource:scope=Cluster,categories=trellis
+// +kubebuilder:resource:scope=Cluster,categories=trellis,shortName=sclass
 // +kubebuilder:validation:XValidation:rule="size(self.metadata.name) <= 63",message="a name has at most 63 characters"
 // +kubebuilder:printcolumn:name=Bound,type=integer,JSONPath=`.status.bound`
 // +kubebuilder:printcolumn:name=Waiting,type=integer,JSONPath=`.status.waiting`
@@ -217,6 +217,7 @@ type ShootClassStatus struct {
 // +kubebuilder:printcolumn:name=Released,type=integer,JSONPath=`.status.released`
 // +kubebuilder:printcolumn:name=Ready,type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].status`
 // +kubebuilder:printcolumn:name=Reason,type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].reason`
+// +kubebuilder:printcolumn:name=Description,type=string,priority=1,JSONPath=`.spec.description`
 // +kubebuilder:printcolumn:name=Message,type=string,priority=1,JSONPath=`.status.conditions[?(@.type=="Ready")].message`
 // +kubebuilder:printcolumn:name=Age,type=date,JSONPath=`.metadata.creationTimestamp`
 type ShootClass struct {

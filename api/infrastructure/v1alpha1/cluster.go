@@ -68,6 +68,7 @@ type BareMetalClusterStatus struct {
 // +kubebuilder:resource:categories=trellis;cluster-api,shortName=bmcluster
 // +kubebuilder:metadata:labels="cluster.x-k8s.io/v1beta2=v1alpha1"
 // +kubebuilder:metadata:labels="clusterctl.cluster.x-k8s.io="
+// +kubebuilder:printcolumn:name=Cluster,type=string,JSONPath=`.metadata.labels.cluster\.x-k8s\.io/cluster-name`
 // +kubebuilder:printcolumn:name=Endpoint,type=string,JSONPath=`.spec.controlPlaneEndpoint.host`
 // +kubebuilder:printcolumn:name=Ready,type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].status`
 // +kubebuilder:printcolumn:name=Reason,type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].reason`
@@ -115,9 +116,12 @@ type BareMetalClusterTemplateResource struct {
 // BareMetalClusterTemplate is what Cluster API makes BareMetalClusters from.
 //
 // +kubebuilder:object:root=true
-// +kubebuilder:resource:categories=trellis;cluster-api
+// +kubebuilder:resource:categories=trellis;cluster-api,shortName=bmclustertpl
 // +kubebuilder:metadata:labels="cluster.x-k8s.io/v1beta2=v1alpha1"
 // +kubebuilder:metadata:labels="clusterctl.cluster.x-k8s.io="
+// +kubebuilder:printcolumn:name=Endpoint,type=string,JSONPath=`.spec.template.spec.controlPlaneEndpoint.host`
+// +kubebuilder:printcolumn:name=Port,type=integer,JSONPath=`.spec.template.spec.controlPlaneEndpoint.port`
+// +kubebuilder:printcolumn:name=Age,type=date,JSONPath=`.metadata.creationTimestamp`
 type BareMetalClusterTemplate struct {
 	metav1.TypeMeta   `json:",inline"`
 	metav1.ObjectMeta `json:"metadata,omitempty"`

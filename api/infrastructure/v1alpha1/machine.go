@@ -105,7 +105,7 @@ type Address struct {
 	// +kubebuilder:validation:Enum=Hostname;InternalIP;InternalDNS
 	Type string `json:"type"`
 
-	// address itself.
+	// address is an IP address or a host name, as type says.
 	// +kubebuilder:validation:MaxLength=256
 	Address string `json:"address"`
 }
@@ -117,6 +117,7 @@ type Address struct {
 // +kubebuilder:resource:categories=trellis;cluster-api,shortName=bmmachine
 // +kubebuilder:metadata:labels="cluster.x-k8s.io/v1beta2=v1alpha1"
 // +kubebuilder:metadata:labels="clusterctl.cluster.x-k8s.io="
+// +kubebuilder:printcolumn:name=Cluster,type=string,JSONPath=`.metadata.labels.cluster\.x-k8s\.io/cluster-name`
 // +kubebuilder:printcolumn:name=Host,type=string,JSONPath=`.spec.host.name`
 // +kubebuilder:printcolumn:name=State,type=string,JSONPath=`.status.hostState`
 // +kubebuilder:printcolumn:name=Ready,type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].status`
@@ -166,9 +167,12 @@ type BareMetalMachineTemplateResource struct {
 // BareMetalMachineTemplate is what Cluster API makes BareMetalMachines from.
 //
 // +kubebuilder:object:root=true
-// +kubebuilder:resource:categories=trellis;cluster-api
+// +kubebuilder:resource:categories=trellis;cluster-api,shortName=bmmachinetpl
 // +kubebuilder:metadata:labels="cluster.x-k8s.io/v1beta2=v1alpha1"
 // +kubebuilder:metadata:labels="clusterctl.cluster.x-k8s.io="
+// +kubebuilder:printcolumn:name=Image,type=string,JSONPath=`.spec.template.spec.image.url`
+// +kubebuilder:printcolumn:name=Host-Namespace,type=string,JSONPath=`.spec.template.spec.hostNamespace`
+// +kubebuilder:printcolumn:name=Age,type=date,JSONPath=`.metadata.creationTimestamp`
 type BareMetalMachineTemplate struct {
 	metav1.TypeMeta   `json:",inline"`
 	metav1.ObjectMeta `json:"metadata,omitempty"`

@@ -92,7 +92,7 @@ type BackupStatus struct {
 //
 // +kubebuilder:object:root=true
 // +kubebuilder:subresource:status
-// +kubebuilder:resource:categories=trellis,shortName=bucket
+// +kubebuilder:resource:categories=trellis,shortName=bucket;bkbucket
 // +kubebuilder:printcolumn:name=Shoot,type=string,JSONPath=`.spec.shootRef.name`
 // +kubebuilder:printcolumn:name=Type,type=string,JSONPath=`.spec.provider.type`
 // +kubebuilder:printcolumn:name=Ready,type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].status`
@@ -135,7 +135,7 @@ type BackupEntrySpec struct {
 //
 // +kubebuilder:object:root=true
 // +kubebuilder:subresource:status
-// +kubebuilder:resource:categories=trellis,shortName=entry
+// +kubebuilder:resource:categories=trellis,shortName=entry;bkentry
 // +kubebuilder:printcolumn:name=Shoot,type=string,JSONPath=`.spec.shootRef.name`
 // +kubebuilder:printcolumn:name=Bucket,type=string,JSONPath=`.spec.bucketRef.name`
 // +kubebuilder:printcolumn:name=Ready,type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].status`

@@ -191,7 +191,7 @@ type Override struct {
 	// shootSelector selects Shoots by label.
 	ShootSelector metav1.LabelSelector `json:"shootSelector"`
 
-	// values to merge.
+	// values are merged over the common ones on the selected shoots.
 	// +kubebuilder:validation:Type=object
 	// +optional
 	Values apiextensionsv1.JSON `json:"values,omitzero"`
@@ -293,6 +293,7 @@ type ControllerDeploymentStatus struct {
 // +kubebuilder:validation:XValidation:rule="size(self.metadata.name) <= 63",message="a name has at most 63 characters"
 // +kubebuilder:printcolumn:name=Chart,type=string,JSONPath=`.status.chart.name`
 // +kubebuilder:printcolumn:name=Version,type=string,JSONPath=`.status.chart.version`
+// +kubebuilder:printcolumn:name=Revision,type=string,priority=1,JSONPath=`.status.revisionRef.name`
 // +kubebuilder:printcolumn:name=Ready,type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].status`
 // +kubebuilder:printcolumn:name=Reason,type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].reason`
 // +kubebuilder:printcolumn:name=Message,type=string,priority=1,JSONPath=`.status.conditions[?(@.type=="Ready")].message`

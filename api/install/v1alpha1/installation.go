@@ -297,6 +297,9 @@ type RunningRelease struct {
 // +kubebuilder:printcolumn:name=Source,type=string,JSONPath=`.spec.source.name`
 // +kubebuilder:printcolumn:name=Wanted,type=string,JSONPath=`.status.wanted.version`
 // +kubebuilder:printcolumn:name=Running,type=string,JSONPath=`.status.running.version`
+// +kubebuilder:printcolumn:name=Release,type=string,priority=1,JSONPath=`.spec.release.name`
+// +kubebuilder:printcolumn:name=Release-Namespace,type=string,priority=1,JSONPath=`.spec.release.namespace`
+// +kubebuilder:printcolumn:name=Revision,type=string,priority=1,JSONPath=`.spec.revisionRef.name`
 // +kubebuilder:printcolumn:name=Ready,type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].status`
 // +kubebuilder:printcolumn:name=Reason,type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].reason`
 // +kubebuilder:printcolumn:name=Message,type=string,priority=1,JSONPath=`.status.conditions[?(@.type=="Ready")].message`

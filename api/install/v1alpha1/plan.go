@@ -163,7 +163,7 @@ type PlanGroup struct {
 type ReleaseChange struct {
 	// registration has the release, or had it.
 	Registration string `json:"registration"`
-	// release is namespace/name.
+	// release names the Helm release, as namespace/name.
 	Release string `json:"release"`
 	// action is what happens to it.
 	Action ReleaseAction `json:"action"`
@@ -273,9 +273,14 @@ type ObjectChange struct {
 //
 // +kubebuilder:object:root=true
 // +kubebuilder:subresource:status
-// +kubebuilder:resource:scope=Cluster,categories=trellis
-// +kubebuilder:printcolumn:name=Ready,type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].status`
+// +kubebuilder:resource:scope=Cluster,categories=trellis,shortName=ctrlplan
 // +kubebuilder:printcolumn:name=Shoots,type=integer,JSONPath=`.status.result.summary.shoots`
+// +kubebuilder:printcolumn:name=Install,type=integer,JSONPath=`.status.result.summary.install`
+// +kubebuilder:printcolumn:name=Change,type=integer,JSONPath=`.status.result.summary.change`
+// +kubebuilder:printcolumn:name=Remove,type=integer,JSONPath=`.status.result.summary.remove`
+// +kubebuilder:printcolumn:name=Failed,type=integer,JSONPath=`.status.result.summary.failed`
+// +kubebuilder:printcolumn:name=Ready,type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].status`
+// +kubebuilder:printcolumn:name=Reason,type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].reason`
 // +kubebuilder:printcolumn:name=Message,type=string,priority=1,JSONPath=`.status.conditions[?(@.type=="Ready")].message`
 // +kubebuilder:printcolumn:name=Age,type=date,JSONPath=`.metadata.creationTimestamp`
 type Plan struct {

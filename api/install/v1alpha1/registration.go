@@ -184,7 +184,7 @@ type ShootCounts struct {
 
 // ShootFailure says why one shoot does not have a release.
 type ShootFailure struct {
-	// shoot is namespace/name.
+	// shoot names the Shoot, as namespace/name.
 	// +kubebuilder:validation:MaxLength=127
 	Shoot string `json:"shoot"`
 	// reason, as in a condition.
@@ -204,6 +204,8 @@ type ShootFailure struct {
 // +kubebuilder:printcolumn:name=Shoots,type=integer,JSONPath=`.status.shoots.wanted`
 // +kubebuilder:printcolumn:name=Up-to-date,type=integer,JSONPath=`.status.shoots.ready`
 // +kubebuilder:printcolumn:name=Failed,type=integer,JSONPath=`.status.shoots.failed`
+// +kubebuilder:printcolumn:name=Rollout,type=string,JSONPath=`.status.rollout.phase`
+// +kubebuilder:printcolumn:name=Revision,type=string,priority=1,JSONPath=`.status.revisionRef.name`
 // +kubebuilder:printcolumn:name=Ready,type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].status`
 // +kubebuilder:printcolumn:name=Reason,type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].reason`
 // +kubebuilder:printcolumn:name=Message,type=string,priority=1,JSONPath=`.status.conditions[?(@.type=="Ready")].message`

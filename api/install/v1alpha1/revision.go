@@ -9,11 +9,11 @@ const LabelDeployment = "install.trellis.dev/deployment"
 
 // Chart identifies a stored chart.
 type Chart struct {
-	// name from Chart.yaml.
+	// name is the chart's, from its Chart.yaml.
 	// +kubebuilder:validation:MaxLength=253
 	Name string `json:"name"`
 
-	// version from Chart.yaml.
+	// version is the chart's, from its Chart.yaml.
 	// +kubebuilder:validation:MaxLength=253
 	Version string `json:"version"`
 

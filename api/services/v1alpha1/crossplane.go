@@ -56,7 +56,7 @@ type CrossplaneSpec struct {
 	// +optional
 	Providers []Package `json:"providers,omitempty"`
 
-	// functions to install.
+	// functions are the composition functions to install.
 	// +listType=map
 	// +listMapKey=name
 	// +kubebuilder:validation:MaxItems=32
@@ -125,7 +125,7 @@ type OrderedStatus struct {
 type CrossplaneStatus struct {
 	common.Status `json:",inline"`
 
-	// runningVersion of Crossplane.
+	// runningVersion is the version of Crossplane that the shoot runs.
 	// +kubebuilder:validation:MaxLength=63
 	// +optional
 	RunningVersion string `json:"runningVersion,omitempty"`
@@ -141,7 +141,7 @@ type CrossplaneStatus struct {
 //
 // +kubebuilder:object:root=true
 // +kubebuilder:subresource:status
-// +kubebuilder:resource:categories=trellis;trellis-tenant
+// +kubebuilder:resource:categories=trellis;trellis-tenant,shortName=xplane
 // +kubebuilder:validation:XValidation:rule="size(self.metadata.name) <= 63",message="a name has at most 63 characters, as its ShootClaim's does"
 // +kubebuilder:printcolumn:name=Wanted,type=string,JSONPath=`.spec.version`
 // +kubebuilder:printcolumn:name=Running,type=string,JSONPath=`.status.runningVersion`

@@ -196,6 +196,11 @@ type ProviderConfigStatus struct {
 	// +optional
 	OutdatedInstances int32 `json:"outdatedInstances"`
 
+	// awaitingApproval is EDITION/WAVE while a wave waits for that in the annotation install.trellis.dev/approve-waves.
+	// +kubebuilder:validation:MaxLength=128
+	// +optional
+	AwaitingApproval string `json:"awaitingApproval,omitempty"`
+
 	// usage counts the instances of each version that has any.
 	// +listType=atomic
 	// +kubebuilder:validation:MaxItems=1024
@@ -225,7 +230,7 @@ type Usage struct {
 //
 // +kubebuilder:object:root=true
 // +kubebuilder:subresource:status
-// +kubebuilder:resource:scope=Cluster,categories=trellis
+// +kubebuilder:resource:scope=Cluster,categories=trellis,shortName=xpconfig
 // +kubebuilder:validation:XValidation:rule="self.metadata.name == 'default'",message="the one ProviderConfig is called default"
 // +kubebuilder:printcolumn:name=Instances,type=integer,JSONPath=`.status.instances`
 // +kubebuilder:printcolumn:name=Outdated,type=integer,JSONPath=`.status.outdatedInstances`

@@ -13,12 +13,20 @@ spec:
     kind: BackupEntry
     listKind: BackupEntryList
     plural: backupentries
+    shortNames:
+    - shootentry
     singular: backupentry
   scope: Cluster
   versions:
   - additionalPrinterColumns:
     - jsonPath: .spec.type
       name: Type
+      type: string
+    - jsonPath: .spec.bucketName
+      name: Bucket
+      type: string
+    - jsonPath: .spec.prefix
+      name: Prefix
       type: string
     - jsonPath: .status.conditions[?(@.type=="Ready")].status
       name: Ready
@@ -122,7 +130,7 @@ spec:
             default:
               observedGeneration: 0
             description: |-
-              Result is the status of every kind. The controller writes it, and the hub believes
+              Result is the controller's answer. The controller writes it, and the hub believes
               only the conditions whose observedGeneration is current.
             properties:
               conditions:

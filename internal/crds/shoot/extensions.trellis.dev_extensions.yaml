@@ -13,6 +13,8 @@ spec:
     kind: Extension
     listKind: ExtensionList
     plural: extensions
+    shortNames:
+    - shootext
     singular: extension
   scope: Cluster
   versions:
@@ -92,7 +94,7 @@ spec:
             default:
               observedGeneration: 0
             description: |-
-              Result is the status of every kind. The controller writes it, and the hub believes
+              Result is the controller's answer. The controller writes it, and the hub believes
               only the conditions whose observedGeneration is current.
             properties:
               conditions:
