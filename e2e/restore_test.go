@@ -18,7 +18,7 @@ import (
 func TestRestoreIntoAnEmptyCluster(t *testing.T) {
 	t.Parallel()
 	old, empty := harness.Private(t, harness.Options{Shoots: 2}), harness.Private(t, harness.Options{HubStopped: true})
-	page, err := os.ReadFile("../docs/restore.md")
+	page, err := os.ReadFile("../docs/upgrading.md")
 	harness.Check(t, err)
 	scripts, folder := regexp.MustCompile("(?s)```sh\n(.*?)```").FindAllStringSubmatch(string(page), -1), t.TempDir()
 
