@@ -144,6 +144,7 @@ func (f *crossplaneFleet) waves(t *testing.T) {
 	})
 	_, approval, _ := strings.Cut(f.AwaitNotReady(t, f.config, "AwaitingApproval").Message, "add ")
 	edition, _, _ := strings.Cut(approval, "/")
+	harness.Check(t, sameAs("what awaits approval", f.config.Status.AwaitingApproval, edition+"/rest"))
 	f.a.awaitImage(t, mirrored)
 	f.b.order(t, "2.0.8", "provider-helm:v1.1.0")
 	f.b.await(t, f.b.object, xp.ReasonReady)

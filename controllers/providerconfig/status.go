@@ -48,6 +48,9 @@ func (p *pass) summarize(progress xp.Progress) reconciler.Outcome {
 		valid = reconciler.Waiting("FetchingCharts", "fetching the charts of %s", packages.Some(p.fetching))
 	}
 	reconciler.Report(p.config, services.ConditionValid, valid)
+	if p.config.Status.AwaitingApproval = ""; progress.AwaitedWave != "" && !progress.Halt {
+		p.config.Status.AwaitingApproval = p.edition() + "/" + progress.AwaitedWave
+	}
 	rolled := p.describe(progress)
 	if !progress.Next.IsZero() {
 		rolled = rolled.Within(time.Until(progress.Next))
@@ -64,7 +67,7 @@ func (p *pass) describe(progress xp.Progress) reconciler.Outcome {
 		return reconciler.Stalled("RolloutHalted", "an edit has failed on CrossplaneInstance %s, and goes no further; correct or undo it, or give the annotation %s a new value",
 			packages.Some(progress.Failures), install.AnnotationRetry)
 	case wait != nil && wait.Reason == rollout.WaitApproval:
-		return reconciler.Waiting(wait.Reason, "%s; add %s/WAVE to the annotation %s", wait.Message, p.edition(), install.AnnotationApproveWaves)
+		return reconciler.Waiting(wait.Reason, "%s; add %s to the annotation %s", wait.Message, p.config.Status.AwaitingApproval, install.AnnotationApproveWaves)
 	case wait != nil:
 		return reconciler.Waiting(wait.Reason, "%s", wait.Message)
 	case progress.Outdated+progress.Moving > 0:

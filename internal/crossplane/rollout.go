@@ -42,6 +42,8 @@ type Progress struct {
 	rollout.Step
 	// Outdated counts the instances that lack an edit, and Moving those that have it and are not healthy yet.
 	Outdated, Moving int
+	// AwaitedWave names the wave that waits for approval.
+	AwaitedWave string
 }
 
 type seat struct {
@@ -65,6 +67,9 @@ func (r *Rollout) Advance(members []Member) Progress {
 	}
 	policy, targets := r.occupiedWaves(seats)
 	progress := Progress{Step: rollout.Plan(targets, policy, rollout.Progress{Approved: r.Approved, Paused: r.Paused}, r.Now)}
+	if progress.Wait != nil && progress.Wait.Reason == rollout.WaitApproval {
+		progress.AwaitedWave = policy.Waves[progress.Passed].Name
+	}
 	complete := progress.Passed == len(policy.Waves)
 	for _, s := range seats {
 		switch {
