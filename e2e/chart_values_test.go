@@ -30,6 +30,8 @@ func TestChartsRefuseBadValues(t *testing.T) {
 		{"an identity that two Pods would share", hub, "extraArgs={--identity=hub}", "each would take the whole fleet"},
 		{"a part without its rights", hub, "extraArgs={--enable=cluster-profiles}", "bring the rights"},
 		{"one port for two listeners", hub, "ports.health=8080", "must differ"},
+		{"a dashboard that is off and exposed", hub, "dashboard.enabled=false,dashboard.expose=true", "dashboard.expose needs dashboard.enabled"},
+		{"a dashboard without the right to check tokens", hub, "extraArgs={--dashboard-require-token}", "use the values"},
 		{"a port that needs root", hub, "ports.gateway=443", "/ports/gateway"},
 		{"an audit log that is no absolute path", hub, "audit.log=stdout", "/audit/log"},
 		{"root", hub, "podSecurityContext.runAsUser=0", "runAsUser"},

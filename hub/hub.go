@@ -32,6 +32,14 @@ type Config struct {
 	// HealthAddr serves /healthz and /readyz, and MetricsAddr serves /metrics. Empty or "0" is off.
 	HealthAddr, MetricsAddr string
 
+	// DashboardAddr serves the read-only dashboard. Empty or "0" is off. On any address
+	// but loopback, it needs a token of the platform cluster and checks its holder's rights.
+	DashboardAddr string
+	// DashboardRequireToken makes it do so on loopback too.
+	DashboardRequireToken bool
+	// DashboardCertFile and DashboardKeyFile turn on TLS for it. They are read again when they change.
+	DashboardCertFile, DashboardKeyFile string
+
 	// GatewayAddr is where spokes, and people with access to their shoots, connect. Empty or "0" is off.
 	GatewayAddr string
 	// GatewayURL is that address as they see it, such as https://gateway.example.org:8443.

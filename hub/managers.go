@@ -67,7 +67,7 @@ func newManagers(ctx context.Context, config Config, kinds *runtime.Scheme) (*ma
 	if err := m.join(ctx, platform, config.PeerAddr); err != nil {
 		return nil, err
 	}
-	return m, errors.Join(addProbes(platform, config.OnReady), m.addControllers(ctx, config))
+	return m, errors.Join(addProbes(platform, config.OnReady), m.addControllers(ctx, config), m.addDashboard(ctx, config))
 }
 
 func baseOptions(config Config, kinds *runtime.Scheme, name string) manager.Options {

@@ -40,10 +40,19 @@ gateway:
     loadBalancerSourceRanges: []
     externalTrafficPolicy: ""
 
+# The read-only dashboard. It listens on the Pod's loopback, for kubectl port-forward.
+dashboard:
+  enabled: true
+  # Put it behind the Service trellis-dashboard. It then needs a Kubernetes token, and checks its holder's rights.
+  expose: false
+  # A Secret with tls.crt and tls.key. Without it, put a proxy with TLS before the Service.
+  tlsSecret: ""
+
 # The container's ports, on the Pod's own address.
 ports:
   health: 8081
   metrics: 8080
+  dashboard: 8082
   # Where the replicas reach each other.
   peer: 8444
   gateway: 8443
@@ -80,6 +89,8 @@ networkPolicy:
   enabled: false
   # The peers that may read the metrics. Nobody if empty.
   metricsFrom: []
+  # The peers that may reach an exposed dashboard. Everybody if empty.
+  dashboardFrom: []
   # The peers that may reach the gateway. Everybody if empty.
   gatewayFrom: []
   # Rules that cover DNS, the API servers and the chart servers. No limit if empty.

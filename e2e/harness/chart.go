@@ -42,7 +42,7 @@ func (h *Hub) install(t testing.TB) {
 	t.Helper()
 	extraArgs, err := json.Marshal(append([]string{}, h.Flags...))
 	Check(t, err)
-	values := []string{fmt.Sprintf("ports.health=%d,ports.metrics=%d,ports.peer=%d", h.healthPort, h.metricsPort, h.peerPort)}
+	values := []string{fmt.Sprintf("ports.health=%d,ports.metrics=%d,ports.dashboard=%d,ports.peer=%d", h.healthPort, h.metricsPort, h.dashboardPort, h.peerPort)}
 	if h.fleet.Onboarding != nil {
 		values = append(values, "onboarding.kubeconfigSecret="+onboarding.DefaultSecret)
 	}

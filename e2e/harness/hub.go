@@ -24,15 +24,15 @@ type Hub struct {
 	// Flags are the chart's extraArgs, and Values its other values as helm's --set takes them.
 	// A change upgrades the release at the next Start.
 	Flags, Values []string
-	// HealthURL and MetricsURL have no path, and can change with each Start.
-	HealthURL, MetricsURL string
+	// These URLs have no path, and can change with each Start.
+	HealthURL, MetricsURL, DashboardURL string
 	// GatewayAddr is where the gateway listens, and GatewayURL what the hub says it is.
 	// They are empty without Options.Gateway, and never change.
 	GatewayAddr, GatewayURL string
 
-	fleet                                          *Fleet
-	pod                                            *Pod
-	healthPort, metricsPort, peerPort, gatewayPort int
+	fleet                                                         *Fleet
+	pod                                                           *Pod
+	healthPort, metricsPort, dashboardPort, peerPort, gatewayPort int
 	// installed holds helm's arguments for the Deployment that pod was made from.
 	installed []string
 	// refusedReads counts the 403s of the runs that have ended.
@@ -53,8 +53,9 @@ func (f *Fleet) newHub(t testing.TB, identity string, flags []string) *Hub {
 	t.Helper()
 	h := &Hub{
 		Identity: identity, Flags: flags, Values: slices.Clone(f.options.HubValues), fleet: f, healthPort: FreePort(t), metricsPort: FreePort(t), peerPort: FreePort(t),
-		refusedReads: map[*Cluster]int{},
-		pod:          f.newPod(f.Platform, common.HubNamespace, hubRelease, PodOptions{Name: identity, InCluster: f.options.HubInCluster}),
+		dashboardPort: FreePort(t),
+		refusedReads:  map[*Cluster]int{},
+		pod:           f.newPod(f.Platform, common.HubNamespace, hubRelease, PodOptions{Name: identity, InCluster: f.options.HubInCluster}),
 	}
 	h.pod.stdoutApart = true
 	if f.options.Gateway {
@@ -80,7 +81,7 @@ func (h *Hub) Start(t testing.TB) {
 				t.Fatal(h.Process().ExitError())
 			}
 			// Somebody took a port before the hub did.
-			h.healthPort, h.metricsPort, h.peerPort = FreePort(t), FreePort(t), FreePort(t)
+			h.healthPort, h.metricsPort, h.dashboardPort, h.peerPort = FreePort(t), FreePort(t), FreePort(t), FreePort(t)
 			h.launch(t)
 		default:
 		}
@@ -97,6 +98,7 @@ func (h *Hub) launch(t testing.TB) {
 	h.install(t)
 	h.pod.run(t)
 	h.HealthURL, h.MetricsURL = h.pod.HealthURL, "http://"+h.pod.Addr(t, "metrics")
+	h.DashboardURL = "http://" + loopbackAddress(h.dashboardPort)
 }
 
 // Stop sends SIGTERM, and fails the test unless the hub then exits with 0.

@@ -46,6 +46,10 @@ and writes the audit stream to standard output.`,
 		Args: arguments(),
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			heapfloor.Keep()
+			// Nobody has asked for this port, so a second hub on the machine takes another. The log says which.
+			if !cmd.Flags().Changed("dashboard-addr") && isTaken(cmd.Context(), c.config.DashboardAddr) {
+				c.config.DashboardAddr = "127.0.0.1:0"
+			}
 			return c.run(cmd.Context())
 		},
 	}
@@ -55,6 +59,10 @@ and writes the audit stream to standard output.`,
 	flags.StringVar(&c.onboardingKubeconfig, "onboarding-kubeconfig", "", "kubeconfig `file` of the onboarding cluster (default: the platform plays both roles)")
 	flags.StringVar(&c.config.HealthAddr, "health-addr", "127.0.0.1:8081", "`address` of /healthz and /readyz; 0 for none")
 	flags.StringVar(&c.config.MetricsAddr, "metrics-addr", "127.0.0.1:8080", "`address` of /metrics; 0 for none")
+	flags.StringVar(&c.config.DashboardAddr, "dashboard-addr", "127.0.0.1:8082", "`address` of the dashboard, which needs a Kubernetes token on any but loopback; 0 for none")
+	flags.BoolVar(&c.config.DashboardRequireToken, "dashboard-require-token", false, "make the dashboard ask for a token on loopback too")
+	flags.StringVar(&c.config.DashboardCertFile, "dashboard-cert-file", "", "`file` with the dashboard's TLS certificate (default: no TLS)")
+	flags.StringVar(&c.config.DashboardKeyFile, "dashboard-key-file", "", "`file` with that certificate's key")
 	flags.StringVar(&c.pprofAddr, "pprof-addr", "0", "`address` of /debug/pprof/; 0 for none")
 	flags.StringVar(&c.config.GatewayAddr, "gateway-addr", "0", "`address` at which spokes and their shoots' users connect; 0 for none")
 	flags.StringVar(&c.config.GatewayURL, "gateway-url", "", "that address as they see it, an https `URL`")
@@ -124,6 +132,11 @@ func (c *hubCommand) loadKubeconfigs() error {
 	}
 	c.config.Onboarding = onboarding.Config
 	return nil
+}
+
+func isTaken(ctx context.Context, address string) bool {
+	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", address)
+	return err != nil || listener.Close() != nil
 }
 
 func servePprof(ctx context.Context, address string) (*http.Server, error) {

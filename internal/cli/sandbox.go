@@ -24,6 +24,8 @@ type sandboxCommand struct {
 	options sandbox.Options
 	// demo is a local chart, and demoName what it is installed as.
 	demo, demoName string
+	// dashboard is a URL, and empty without a hub.
+	dashboard string
 }
 
 func newSandbox(a *app) *cobra.Command {
@@ -80,8 +82,12 @@ func (c *sandboxCommand) run(ctx context.Context) error {
 		c.demoName = names.Fit(archive.Name, maxReleaseName)
 	}
 	c.options.Progress, c.options.OnLogger = c.ErrOut, logging.Route
+	c.options.OnDashboard = func(url string) { c.dashboard = url }
 	return sandbox.Run(ctx, c.options, func(ctx context.Context, s *sandbox.Sandbox) error {
 		display.Say(c.Out, "sandbox ready")
+		if c.dashboard != "" {
+			display.Say(c.Out, "Dashboard: %s", c.dashboard)
+		}
 		if c.demo != "" {
 			if err := c.runDemo(ctx, s); err != nil {
 				return err

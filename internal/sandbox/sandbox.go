@@ -45,6 +45,8 @@ type Options struct {
 	Progress io.Writer
 	// OnLogger, if set, gets the hub's logger before the hub starts.
 	OnLogger func(logr.Logger)
+	// OnDashboard, if set, gets the dashboard's URL before the hub starts.
+	OnDashboard func(url string)
 }
 
 // Sandbox is a running sandbox's clusters.
@@ -119,6 +121,13 @@ func runFleet(ctx context.Context, opts Options, set *clusters.Set, director *st
 	if err != nil {
 		return err
 	}
+	dashboard, err := set.Address("dashboard")
+	if err != nil {
+		return err
+	}
+	if opts.OnDashboard != nil {
+		opts.OnDashboard("http://" + dashboard)
+	}
 
 	auditLog, err := prepareAudit(ctx, opts, set)
 	if err != nil {
@@ -129,7 +138,7 @@ func runFleet(ctx context.Context, opts Options, set *clusters.Set, director *st
 	group, ctx := errgroup.WithContext(ctx)
 	hubReady := make(chan struct{})
 	config := hub.Config{
-		Platform: set.Platform.Config(), Onboarding: set.Onboarding.Config(), GatewayAddr: gateway, GatewayURL: "https://" + gateway,
+		Platform: set.Platform.Config(), Onboarding: set.Onboarding.Config(), GatewayAddr: gateway, GatewayURL: "https://" + gateway, DashboardAddr: dashboard,
 		Enable: opts.EnabledParts(), Identity: hubIdentity, Logger: logger, AuditLog: auditLog, OnReady: sync.OnceFunc(func() { close(hubReady) }),
 	}
 	group.Go(func() error {

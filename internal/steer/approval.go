@@ -67,7 +67,7 @@ func (s *Subject) waitingWave() string {
 		return ""
 	}
 	wave := r.Status.Rollout.AwaitingApproval
-	if slices.Contains(waveTokens(r, s.goal()), s.goal()+"/"+wave) {
+	if slices.Contains(waveTokens(r.Annotations[install.AnnotationApproveWaves], s.goal()), s.goal()+"/"+wave) {
 		return ""
 	}
 	return wave
@@ -82,9 +82,9 @@ func (s *Subject) held() []*install.ControllerInstallation {
 	return held
 }
 
-// waveTokens returns a registration's approvals of one revision.
-func waveTokens(r *install.ControllerRegistration, revision string) (tokens []string) {
-	for token := range strings.SplitSeq(r.Annotations[install.AnnotationApproveWaves], ",") {
+// waveTokens returns the approvals of one revision in the value of AnnotationApproveWaves.
+func waveTokens(approvals, revision string) (tokens []string) {
+	for token := range strings.SplitSeq(approvals, ",") {
 		if token = strings.TrimSpace(token); strings.HasPrefix(token, revision+"/") {
 			tokens = append(tokens, token)
 		}
@@ -92,13 +92,18 @@ func waveTokens(r *install.ControllerRegistration, revision string) (tokens []st
 	return tokens
 }
 
-// waveAnnotation adds the wave to those approved for its revision, and drops those of others.
-func (a Approval) waveAnnotation(r *install.ControllerRegistration) Annotation {
-	tokens := waveTokens(r, a.Revision)
-	if token := a.Revision + "/" + a.Wave; !slices.Contains(tokens, token) {
+// AddWave adds a wave to those approved for its revision, and drops those of others.
+func AddWave(approvals, revision, wave string) string {
+	tokens := waveTokens(approvals, revision)
+	if token := revision + "/" + wave; !slices.Contains(tokens, token) {
 		tokens = append(tokens, token)
 	}
-	return Annotation{install.AnnotationApproveWaves, strings.Join(tokens, ",")}
+	return strings.Join(tokens, ",")
+}
+
+// WaveAnnotation is the annotation that gives a registration this approval.
+func (a Approval) WaveAnnotation(r *install.ControllerRegistration) Annotation {
+	return Annotation{install.AnnotationApproveWaves, AddWave(r.Annotations[install.AnnotationApproveWaves], a.Revision, a.Wave)}
 }
 
 // WriteWave approves the wave without losing an approval that someone else gives at the same time.
@@ -112,7 +117,7 @@ func (a Approval) WriteWave(ctx context.Context, c client.Client, name string) (
 		if err := c.Get(ctx, client.ObjectKey{Name: name}, r); err != nil {
 			return err
 		}
-		if written = a.waveAnnotation(r); r.Annotations[written.Key] == written.Value {
+		if written = a.WaveAnnotation(r); r.Annotations[written.Key] == written.Value {
 			return nil
 		}
 		patch := client.MergeFromWithOptions(r.DeepCopy(), client.MergeFromWithOptimisticLock{})

@@ -17,7 +17,7 @@ import (
 // Print writes a report for people.
 func (r *Report) Print(out io.Writer) {
 	display.Say(out, "%s", r.Headline())
-	display.Say(out, "%s", r.standing())
+	display.Say(out, "%s", r.Standing())
 	if r.Paused && r.State != state.Paused {
 		display.Say(out, "The rollout is paused. To go on: trellis rollout resume %s", r.Name)
 	}
@@ -33,8 +33,8 @@ func (r *Report) Print(out io.Writer) {
 	if len(r.Waves) > 0 {
 		rows := [][]string{{"WAVE", "STATE", "SHOOTS", "HEALTHY", "MOVING", "FAILED", "AWAY", "WAITING"}}
 		for i, wave := range r.Waves {
-			row := []string{wave.Name, r.waveState(i)}
-			for _, count := range []int32{wave.Shoots, wave.Healthy, wave.Moving, wave.Failed, wave.Away, waiting(wave)} {
+			row := []string{wave.Name, r.WaveState(i)}
+			for _, count := range []int32{wave.Shoots, wave.Healthy, wave.Moving, wave.Failed, wave.Away, Waiting(wave)} {
 				row = append(row, strconv.Itoa(int(count)))
 			}
 			rows = append(rows, row)
@@ -79,8 +79,8 @@ func (r *Report) Headline() string {
 	return fmt.Sprintf("Run %d of %s is %s: revision %s (%s %s).", r.Run.Number, r.Name, r.Run.Phase, r.Run.Revision, r.Run.Chart.Name, r.Run.Chart.Version)
 }
 
-// standing says what the rollout waits for, or why it has stopped.
-func (r *Report) standing() string {
+// Standing says what the rollout waits for, or why it has stopped.
+func (r *Report) Standing() string {
 	switch r.State {
 	case state.Pending:
 		return "Pending: the hub has yet to report on the latest change"
@@ -91,14 +91,14 @@ func (r *Report) standing() string {
 	}
 }
 
-// waveState is one word for a wave. Once a run goes back, the counts refer to the earlier revisions.
-func (r *Report) waveState(i int) string {
+// WaveState is one word for a wave. Once a run goes back, the counts refer to the earlier revisions.
+func (r *Report) WaveState(i int) string {
 	wave, active := r.Waves[i], i == slices.IndexFunc(r.Waves, func(w install.WaveProgress) bool { return !w.Passed })
 	phase := cmp.Or(r.Run, &install.Run{}).Phase
 	switch {
 	case state.GoesBack(phase) && !wave.Passed && !active:
 		return "NotReached"
-	case state.GoesBack(phase) && wave.Moving+waiting(wave) > 0:
+	case state.GoesBack(phase) && wave.Moving+Waiting(wave) > 0:
 		return "GoingBack"
 	case state.GoesBack(phase):
 		return string(phase)
@@ -124,8 +124,8 @@ func (r *Report) waveState(i int) string {
 	return "Waiting"
 }
 
-// waiting counts the shoots that are yet to move.
-func waiting(wave install.WaveProgress) int32 {
+// Waiting counts the shoots that are yet to move.
+func Waiting(wave install.WaveProgress) int32 {
 	return wave.Shoots - wave.Healthy - wave.Moving - wave.Failed - wave.Away - wave.Pinned
 }
 

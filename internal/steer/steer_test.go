@@ -161,7 +161,7 @@ func TestApproval(t *testing.T) {
 		case err != nil:
 			got = err.Error()
 		case approval.Wave != "":
-			got = approval.waveAnnotation(s.Registration).String()
+			got = approval.WaveAnnotation(s.Registration).String()
 		case len(approval.Removals) == 1:
 			got = "remove " + approval.Removals[0].Name
 		}

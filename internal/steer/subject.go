@@ -29,7 +29,12 @@ func Read(ctx context.Context, c client.Reader, name string) (*Subject, error) {
 	if registration == nil {
 		return nil, fmt.Errorf("there is no install called %q: `trellis status` lists them", name)
 	}
-	s := &Subject{Registration: registration}
+	return Of(ctx, c, registration)
+}
+
+// Of reads the rest of a registration's Subject.
+func Of(ctx context.Context, c client.Reader, registration *install.ControllerRegistration) (s *Subject, err error) {
+	s, name := &Subject{Registration: registration}, registration.Name
 	if s.deployment, err = platform.Find[install.ControllerDeployment](ctx, c, client.ObjectKey{Name: registration.Spec.Deployment.DeploymentRef.Name}); err != nil {
 		return nil, err
 	}

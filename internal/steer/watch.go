@@ -38,11 +38,11 @@ func (s *Subject) Watch(ctx context.Context, c client.WithWatch, progress *displ
 			live.record = record.Spec
 		}
 		last = live.Report()
-		progress.Show(last.standing(), last.rows())
+		progress.Show(last.Standing(), last.rows())
 		return live.hasEnded(last)
 	})
 	if errors.Is(err, context.DeadlineExceeded) && last != nil {
-		err = fmt.Errorf("timed out watching %s: %s", name, last.standing())
+		err = fmt.Errorf("timed out watching %s: %s", name, last.Standing())
 	}
 	return last, err
 }
@@ -97,7 +97,7 @@ func (r *Report) rows() []display.Row {
 				detail += fmt.Sprintf(", %d %s", part.count, part.word)
 			}
 		}
-		rows = append(rows, display.Row{Name: "wave " + wave.Name, State: r.waveState(i), Detail: detail, Done: wave.Passed})
+		rows = append(rows, display.Row{Name: "wave " + wave.Name, State: r.WaveState(i), Detail: detail, Done: wave.Passed})
 	}
 	return rows
 }

@@ -2,6 +2,7 @@
 {{- define "trellis-hub.ruleFiles" -}}
 {{- $parts := .root.Values.enable }}
 {{- if .root.Values.gateway.enabled }}{{ $parts = append $parts "gateway" }}{{ end }}
+{{- if .root.Values.dashboard.expose }}{{ $parts = append $parts "dashboard" }}{{ end }}
 {{- $names := list .set }}
 {{- range $parts }}{{ $names = append $names (printf "%s.%s" $.set .) }}{{ end }}
 {{- $files := dict }}

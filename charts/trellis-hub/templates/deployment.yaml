@@ -34,6 +34,18 @@ spec:
             - {{ printf "--log-level=%v" .Values.log.level | quote }}
             - {{ printf "--log-format=%s" .Values.log.format | quote }}
             - {{ printf "--audit-log=%v" .Values.audit.log | quote }}
+            {{- if .Values.dashboard.expose }}
+            - --dashboard-addr=[$(POD_IP)]:{{ int .Values.ports.dashboard }}
+            - --dashboard-require-token
+            {{- else if .Values.dashboard.enabled }}
+            - --dashboard-addr=127.0.0.1:{{ int .Values.ports.dashboard }}
+            {{- else }}
+            - --dashboard-addr=0
+            {{- end }}
+            {{- if .Values.dashboard.tlsSecret }}
+            - --dashboard-cert-file=/var/run/trellis/dashboard/tls.crt
+            - --dashboard-key-file=/var/run/trellis/dashboard/tls.key
+            {{- end }}
             {{- if .Values.onboarding.kubeconfigSecret }}
             - --onboarding-kubeconfig=/var/run/trellis/onboarding/kubeconfig
             {{- end }}
@@ -65,6 +77,9 @@ spec:
             - {name: health, containerPort: {{ int .Values.ports.health }}}
             - {name: metrics, containerPort: {{ int .Values.ports.metrics }}}
             - {name: peer, containerPort: {{ int .Values.ports.peer }}}
+            {{- if .Values.dashboard.enabled }}
+            - {name: dashboard, containerPort: {{ int .Values.ports.dashboard }}}
+            {{- end }}
             {{- if .Values.gateway.enabled }}
             - {name: gateway, containerPort: {{ int .Values.ports.gateway }}}
             {{- end }}
@@ -82,22 +97,31 @@ spec:
             httpGet: {path: /readyz, port: health}
             periodSeconds: 5
             timeoutSeconds: 5
-          {{- if or .Values.onboarding.kubeconfigSecret .Values.extraVolumeMounts }}
+          {{- if or .Values.onboarding.kubeconfigSecret .Values.dashboard.tlsSecret .Values.extraVolumeMounts }}
           volumeMounts:
             {{- if .Values.onboarding.kubeconfigSecret }}
             - {name: onboarding, mountPath: /var/run/trellis/onboarding, readOnly: true}
+            {{- end }}
+            {{- if .Values.dashboard.tlsSecret }}
+            - {name: dashboard, mountPath: /var/run/trellis/dashboard, readOnly: true}
             {{- end }}
             {{- with .Values.extraVolumeMounts }}
             {{- toYaml . | nindent 12 }}
             {{- end }}
           {{- end }}
-      {{- if or .Values.onboarding.kubeconfigSecret .Values.extraVolumes }}
+      {{- if or .Values.onboarding.kubeconfigSecret .Values.dashboard.tlsSecret .Values.extraVolumes }}
       volumes:
         {{- with .Values.onboarding.kubeconfigSecret }}
         - name: onboarding
           secret:
             secretName: {{ quote . }}
             items: [{key: kubeconfig, path: kubeconfig}]
+        {{- end }}
+        {{- with .Values.dashboard.tlsSecret }}
+        - name: dashboard
+          secret:
+            secretName: {{ quote . }}
+            items: [{key: tls.crt, path: tls.crt}, {key: tls.key, path: tls.key}]
         {{- end }}
         {{- with .Values.extraVolumes }}
         {{- toYaml . | nindent 8 }}

@@ -18,6 +18,12 @@ spec:
     - ports: [{port: metrics}]
       from: {{- toYaml . | nindent 8 }}
     {{- end }}
+    {{- if .Values.dashboard.expose }}
+    - ports: [{port: dashboard}]
+      {{- with $policy.dashboardFrom }}
+      from: {{- toYaml . | nindent 8 }}
+      {{- end }}
+    {{- end }}
     {{- if .Values.gateway.enabled }}
     - ports: [{port: gateway}]
       {{- with $policy.gatewayFrom }}

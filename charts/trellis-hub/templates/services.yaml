@@ -11,6 +11,25 @@ spec:
   selector: {{- include "trellis-hub.selector" . | nindent 4 }}
   ports:
     - {name: metrics, port: {{ int .Values.ports.metrics }}, targetPort: metrics}
+{{- if .Values.dashboard.expose }}
+---
+apiVersion: v1
+kind: Service
+metadata:
+  name: trellis-dashboard
+  namespace: {{ .Release.Namespace | quote }}
+  labels:
+    {{- include "trellis-hub.labels" . | nindent 4 }}
+    app.kubernetes.io/component: dashboard
+spec:
+  selector: {{- include "trellis-hub.selector" . | nindent 4 }}
+  ports:
+    {{- if .Values.dashboard.tlsSecret }}
+    - {name: https, port: 443, targetPort: dashboard}
+    {{- else }}
+    - {name: http, port: 80, targetPort: dashboard}
+    {{- end }}
+{{- end }}
 {{- if .Values.gateway.enabled }}
 {{- $service := .Values.gateway.service }}
 ---

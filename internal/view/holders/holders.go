@@ -100,12 +100,13 @@ func Print(out io.Writer, holders []Holder) {
 		if h.Until != nil {
 			until = h.Until.Local().Format(time.RFC3339)
 		}
-		rows = append(rows, []string{h.Shoot.Namespace + "/" + h.Shoot.Name, h.who(), h.rights(), until, h.State, h.Object.Name, h.subjects()})
+		rows = append(rows, []string{h.Shoot.Namespace + "/" + h.Shoot.Name, h.Who(), h.Rights(), until, h.State, h.Object.Name, h.Subjects()})
 	}
 	display.Table(out, rows)
 }
 
-func (h Holder) who() string {
+// Who names the requester.
+func (h Holder) Who() string {
 	who := cmp.Or(h.Requester.Name, "unknown")
 	if h.Requester.Name != "" && !h.Requester.Verified {
 		who = "unverified: " + who
@@ -116,7 +117,8 @@ func (h Holder) who() string {
 	return who
 }
 
-func (h Holder) rights() string {
+// Rights sums up the roles and rules.
+func (h Holder) Rights() string {
 	var rights []string
 	add := func(what, namespace string) {
 		if namespace != "" {
@@ -133,7 +135,8 @@ func (h Holder) rights() string {
 	return display.Some(rights)
 }
 
-func (h Holder) subjects() string {
+// Subjects says as whom the shoot knows the holder.
+func (h Holder) Subjects() string {
 	var subjects []string
 	for _, user := range h.Access.Users {
 		subjects = append(subjects, "user "+user)

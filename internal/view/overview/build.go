@@ -130,7 +130,7 @@ func (o *Overview) addInstall(r *install.ControllerRegistration, d *install.Cont
 			release.Verdict, fromShoots = behind(in), false
 		}
 		entry.Releases = append(entry.Releases, release)
-		if !release.Ready && release.Reason != reasonNotUpdated {
+		if !release.Ready && release.Reason != ReasonNotUpdated {
 			problems = append(problems, Problem{Install: r.Name, Shoot: release.Shoot, Verdict: release.Verdict, WantedVersion: release.WantedVersion, RunningVersion: release.RunningVersion})
 		}
 	}
@@ -153,7 +153,8 @@ func (o *Overview) addInstall(r *install.ControllerRegistration, d *install.Cont
 	o.Installs = append(o.Installs, entry)
 }
 
-const reasonNotUpdated = "NotUpdated"
+// ReasonNotUpdated marks a release that a rollout has not reached, or has taken back.
+const ReasonNotUpdated = "NotUpdated"
 
 // isLeftBehind reports whether the hub has begun to roll a revision out, and this installation does not have it.
 func isLeftBehind(in *install.ControllerInstallation, r *install.ControllerRegistration, revision *common.Reference) bool {
@@ -165,7 +166,7 @@ func behind(in *install.ControllerInstallation) state.Verdict {
 	if own := state.Of(in); in.Spec.RevisionRef != nil && (own.State == state.Failed || own.State == state.Progressing) {
 		return own
 	}
-	return state.Verdict{State: state.Pending, Reason: reasonNotUpdated, Message: "the rollout has not reached it, or has taken it back"}
+	return state.Verdict{State: state.Pending, Reason: ReasonNotUpdated, Message: "the rollout has not reached it, or has taken it back"}
 }
 
 func describeRelease(in *install.ControllerInstallation, revision *common.Reference) Release {

@@ -43,14 +43,15 @@ func (e *Explanation) Print(out io.Writer) {
 		exceptions = append(exceptions, exception.Describe("this shoot"))
 	}
 	section(out, "Holds, pins and drift", exceptions)
-	section(out, "Tenants", e.tenantLines())
+	section(out, "Tenants", e.TenantLines())
 	section(out, "Needed, but not installed", missing)
 	section(out, "Installed", installed)
 	section(out, "Extensions", extensions)
 	section(out, "Not wanted here", unwanted)
 }
 
-func (e *Explanation) tenantLines() (lines []string) {
+// TenantLines says who has the shoot, or had it.
+func (e *Explanation) TenantLines() (lines []string) {
 	for _, tenant := range e.Tenants {
 		lines = append(lines, fmt.Sprintf("ShootBinding %s: %s", tenant.Binding, tenant.Tenancy))
 	}
@@ -74,32 +75,44 @@ func section(out io.Writer, title string, lines []string) {
 	}
 }
 
+// Note is a remark on an installation, such as why it is there.
+type Note struct{ Label, Text string }
+
+// Remarks returns an installation's verdict and notes, which say nothing twice.
+func (i *Installation) Remarks() (verdict state.Verdict, notes []Note) {
+	if verdict = i.Verdict; (verdict.State == state.Deleting || verdict.State == state.Held) && i.Hold != nil {
+		// The hold says it better.
+		verdict = state.Verdict{State: verdict.State}
+	}
+	for _, reason := range i.Reasons {
+		notes = append(notes, Note{"because", reason.Message})
+	}
+	said := map[string]bool{verdict.Message: true}
+	add := func(label string, cause *Cause) {
+		if cause != nil && !said[cause.Message] {
+			said[cause.Message] = true
+			notes = append(notes, Note{label, cause.Message})
+		}
+	}
+	add("problem", i.Fault)
+	add("rollout", i.Rollout)
+	add("held", i.Hold)
+	add("required", i.Required)
+	return verdict, notes
+}
+
 func (i *Installation) lines() []string {
-	subject, verdict := i.Source.Name, i.Verdict
+	subject := i.Source.Name
 	if i.Source.Kind != install.KindControllerRegistration {
 		subject = i.Source.Kind + " " + subject
 	}
 	if i.RunningVersion != "" {
 		subject += " " + i.RunningVersion
 	}
-	if (verdict.State == state.Deleting || verdict.State == state.Held) && i.Hold != nil {
-		// The hold says it better.
-		verdict = state.Verdict{State: verdict.State}
-	}
+	verdict, notes := i.Remarks()
 	lines := []string{fmt.Sprintf("%s (release %s): %s", subject, i.Release, verdict)}
-	for _, reason := range i.Reasons {
-		lines = append(lines, "  because:  "+reason.Message)
+	for _, note := range notes {
+		lines = append(lines, fmt.Sprintf("  %-9s %s", note.Label+":", note.Text))
 	}
-	said := map[string]bool{verdict.Message: true}
-	add := func(label string, cause *Cause) {
-		if cause != nil && !said[cause.Message] {
-			said[cause.Message] = true
-			lines = append(lines, "  "+label+cause.Message)
-		}
-	}
-	add("problem:  ", i.Fault)
-	add("rollout:  ", i.Rollout)
-	add("held:     ", i.Hold)
-	add("required: ", i.Required)
 	return lines
 }
