@@ -41,6 +41,7 @@ generate:
 	$(TOOL) controller-gen rbac:roleName=unset $(patsubst %,paths=./%/...,hub spoke controllers internal) output:rbac:stdout >bin/roles.yaml
 	go run ./hack/rbac <bin/roles.yaml
 	cp internal/audit/policy.yaml charts/trellis-hub/policy.yaml
+	rm -f internal/cli/doctor/rules/*.yaml && cp $(patsubst %,charts/trellis-hub/rbac/%*.yaml,platform crds onboarding) internal/cli/doctor/rules
 	go run ./hack/docs
 
 bench: build

@@ -47,10 +47,7 @@ func (a *app) on(role string, work func(*platform.Platform) error) error {
 	if err := checkLabel("--namespace", a.namespace); err != nil {
 		return err
 	}
-	from, err := kubeconfigfile.Find(a.kubeconfig, a.context)
-	if errors.Is(err, kubeconfigfile.ErrNone) {
-		return fmt.Errorf("%w: name the %s cluster's with --kubeconfig or KUBECONFIG, or start one with `trellis sandbox`", err, role)
-	}
+	from, err := a.findKubeconfig(role)
 	if err != nil {
 		return err
 	}
@@ -60,6 +57,14 @@ func (a *app) on(role string, work func(*platform.Platform) error) error {
 		return err
 	}
 	return p.Explain(work(p))
+}
+
+func (a *app) findKubeconfig(role string) (*kubeconfigfile.Context, error) {
+	from, err := kubeconfigfile.Find(a.kubeconfig, a.context)
+	if errors.Is(err, kubeconfigfile.ErrNone) {
+		return nil, fmt.Errorf("%w: name the %s cluster's with --kubeconfig or KUBECONFIG, or start one with `trellis sandbox`", err, role)
+	}
+	return from, err
 }
 
 // messages is where text for people goes: beside a program's output, never into it.

@@ -95,7 +95,8 @@ func (o *once) String() string { return *o.value }
 func (*once) Type() string     { return "selector" }
 
 func (o *once) Set(value string) error {
-	if o.set {
+	// Cobra parses the flags twice when it completes a line.
+	if o.set && value != *o.value {
 		return errors.New("give it once, with commas between the conditions")
 	}
 	*o.value, o.set = value, true

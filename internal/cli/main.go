@@ -20,9 +20,16 @@ import (
 const (
 	exitFailed      = 1
 	exitChanges     = 1
+	exitFindings    = 1
 	exitDiffFailed  = 2
+	exitUnchecked   = 3
 	exitInterrupted = 130
 )
+
+// exitStatus ends a command that has said all there is to say.
+type exitStatus int
+
+func (s exitStatus) Error() string { return fmt.Sprintf("exit status %d", int(s)) }
 
 // Main runs the process's command line and returns its exit code.
 func Main() int {
@@ -46,11 +53,12 @@ func run(ctx context.Context, args []string, streams genericiooptions.IOStreams)
 	root := newRoot(&app{IOStreams: streams})
 	root.SetArgs(args)
 	cmd, err := root.ExecuteContextC(ctx)
+	status, said := errors.AsType[exitStatus](err)
 	switch {
 	case err == nil:
 		return 0
-	case errors.Is(err, errChanges):
-		return exitChanges
+	case said:
+		return int(status)
 	case ctx.Err() != nil && errors.Is(err, context.Canceled):
 		display.Say(streams.ErrOut, "Interrupted.")
 		return exitInterrupted

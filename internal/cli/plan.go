@@ -18,14 +18,12 @@ import (
 )
 
 const (
-	// A command with this annotation exits as diff does: 1 for errChanges, and 2 for a failure.
+	// A command with this annotation exits as diff does: 1 if it has found something, and 2 for a failure.
 	exitsAsDiff = "trellis.dev/exits-as-diff"
 
 	longestShootTimeout = 5 * time.Minute
 	longestPlan         = 24 * time.Hour
 )
-
-var errChanges = errors.New("there are changes")
 
 type planCommand struct {
 	*app
@@ -140,7 +138,7 @@ func (c *planCommand) run(ctx context.Context) error {
 	case result.Summary.Failed > 0:
 		return fmt.Errorf("%s would fail", display.Count(int(result.Summary.Failed), "release"))
 	case result.Summary.Shoots > 0:
-		return errChanges
+		return exitStatus(exitChanges)
 	}
 	return nil
 }

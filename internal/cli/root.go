@@ -49,9 +49,10 @@ with "trellis sandbox".`,
 		newRegister(a), newJoinToken(a), newAccess(a), newImport(a), newPlan(a), newInstall(a), newUninstall(a), newRollout(a), newStatus(a), newWhy(a), newOffer(a), newBlueprint(a),
 		newCatalog(a), newClaim(a), newKubeconfig(a),
 		newHub(a), newSpoke(a), newInit(a), newSandbox(a),
-		newHold(a), newUnhold(a), newPin(a), newUnpin(a),
+		newDoctor(a), newHold(a), newUnhold(a), newPin(a), newUnpin(a),
 		newVersion(a),
 	)
+	addCompletion(root, a)
 	return root
 }
 

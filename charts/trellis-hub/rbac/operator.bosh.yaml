@@ -3,6 +3,19 @@ cluster:
 - apiGroups:
   - bosh.trellis.dev
   resources:
+  - azs
+  - baseimages
+  - deployments
+  - extensions
+  - networks
+  - releases
+  - roles
+  - teams
+  verbs:
+  - list
+- apiGroups:
+  - bosh.trellis.dev
+  resources:
   - compilations
   - directors
   verbs:

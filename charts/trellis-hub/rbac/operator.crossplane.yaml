@@ -10,6 +10,12 @@ cluster:
 - apiGroups:
   - services.trellis.dev
   resources:
+  - crossplanes
+  verbs:
+  - list
+- apiGroups:
+  - services.trellis.dev
+  resources:
   - providerconfigs
   verbs:
   - create

@@ -12,6 +12,40 @@ cluster:
   - patch
   - update
 - apiGroups:
+  - apiextensions.k8s.io
+  resources:
+  - customresourcedefinitions
+  verbs:
+  - get
+- apiGroups:
+  - apps
+  resourceNames:
+  - trellis-hub
+  resources:
+  - deployments
+  verbs:
+  - get
+- apiGroups:
+  - authorization.k8s.io
+  resources:
+  - subjectaccessreviews
+  verbs:
+  - create
+- apiGroups:
+  - coordination.k8s.io
+  resources:
+  - leases
+  verbs:
+  - list
+- apiGroups:
+  - fleet.trellis.dev
+  resources:
+  - accessclaims
+  - catalogs
+  - shootclaims
+  verbs:
+  - list
+- apiGroups:
   - fleet.trellis.dev
   resources:
   - accessrequests
