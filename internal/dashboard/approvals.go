@@ -92,7 +92,7 @@ func ofRollout(subject *steer.Subject, report *steer.Report) (found []approval) 
 		removal := approval{
 			Kind: "Removal", Subject: name, URL: rolloutURL(name),
 			Effect:   fmt.Sprintf("This uninstalls %s. Until then, nothing is removed.", display.Count(count, "release")),
-			Command:  shell.Join("trellis", "rollout", "approve", name, "--removals"),
+			Command:  approveRemovals(name),
 			Removals: report.Removals[:min(count, maxListed)], MoreRemovals: max(0, count-maxListed),
 		}
 		// An annotation approves without showing a list, so it goes only with a whole one.
@@ -102,6 +102,10 @@ func ofRollout(subject *steer.Subject, report *steer.Report) (found []approval) 
 		found = append(found, removal)
 	}
 	return found
+}
+
+func approveRemovals(name string) string {
+	return shell.Join("trellis", "rollout", "approve", name, "--removals")
 }
 
 func ofCatalogues(ctx context.Context, platform client.Reader) (found []approval, err error) {

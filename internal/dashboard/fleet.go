@@ -3,10 +3,12 @@ package dashboard
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"slices"
 
 	"k8s.io/apimachinery/pkg/labels"
 
+	install "github.com/trellis-hub/trellis/api/install/v1alpha1"
 	"github.com/trellis-hub/trellis/internal/display"
 	"github.com/trellis-hub/trellis/internal/view/overview"
 	"github.com/trellis-hub/trellis/internal/view/state"
@@ -75,12 +77,13 @@ func newFleetPage(o *overview.Overview, f filter, approvals int) *fleetPage {
 	return p
 }
 
-// concernsOf has the worst first. It leaves out what another line or the approvals explain.
+// concernsOf has the worst first. It leaves out what follows from a broken shoot, and has one line for an install's held removals.
 func concernsOf(o *overview.Overview) (concerns []concern) {
 	away := map[string]bool{}
 	for _, shoot := range o.Shoots {
-		away[shoot.Namespace+"/"+shoot.Name] = badgeOf(shoot.Verdict).Tone == toneAway
+		away[shoot.Namespace+"/"+shoot.Name] = badgeOf(shoot.Verdict).isBroken()
 	}
+	held := map[string]int{}
 	for _, problem := range o.Problems {
 		c, what := concern{Badge: badgeOf(problem.Verdict)}, cmp.Or(problem.Install, problem.Object)
 		switch {
@@ -88,7 +91,10 @@ func concernsOf(o *overview.Overview) (concerns []concern) {
 			c.Subject, c.URL, c.Badge = what, rolloutURL(what), badgeOfInstall(problem.Verdict)
 		case problem.Shoot == "":
 			c.Subject = what
-		case problem.State == state.Held, away[problem.Shoot] && (what != "" || problem.Condition != "") && problem.State != state.Failed:
+		case problem.State == state.Held:
+			held[what]++
+			continue
+		case away[problem.Shoot] && (what != "" || problem.Condition != "") && problem.State != state.Failed:
 			continue
 		case what == "":
 			c.Subject, c.URL = shootName(problem.Shoot), shootURL(problem.Shoot)
@@ -96,6 +102,11 @@ func concernsOf(o *overview.Overview) (concerns []concern) {
 			c.Subject, c.URL = what+" on "+shootName(problem.Shoot), shootURL(problem.Shoot)
 		}
 		concerns = append(concerns, c)
+	}
+	for name, count := range held {
+		b := badgeOfStage(install.ReasonRemovalHeld)
+		b.Cause = fmt.Sprintf("it is no longer wanted on %s, and keeps running there until `%s`", display.Count(count, "shoot"), approveRemovals(name))
+		concerns = append(concerns, concern{Subject: name, URL: rolloutURL(name), Badge: b})
 	}
 	slices.SortFunc(concerns, func(a, b concern) int {
 		return cmp.Or(cmp.Compare(b.Badge.Tone, a.Badge.Tone), compareNames(a.Subject, b.Subject), cmp.Compare(a.Badge.Cause, b.Badge.Cause))

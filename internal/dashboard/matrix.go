@@ -25,6 +25,8 @@ type column struct {
 	IsService bool
 	Badge     badge
 	Tally     tally
+
+	isComplete bool
 }
 
 type row struct {
@@ -101,7 +103,7 @@ func newMatrix(o *overview.Overview) *matrix {
 // addColumns returns the releases of each.
 func (m *matrix) addColumns(o *overview.Overview) (releases [][]overview.Release) {
 	for _, in := range slices.SortedFunc(slices.Values(o.Installs), func(a, b overview.Install) int { return compareNames(a.Name, b.Name) }) {
-		c := column{Name: in.Name, Badge: badgeOfInstall(in.Verdict)}
+		c := column{Name: in.Name, Badge: badgeOfInstall(in.Verdict), isComplete: in.Rollout != nil && in.Rollout.Phase == install.PhaseComplete}
 		if in.Chart != nil {
 			c.Version = in.Chart.Version
 		}
@@ -165,6 +167,19 @@ func (m *matrix) count() {
 				m.Releases[c.Badge.Tone]++
 			}
 		}
+	}
+	for i := range m.Columns {
+		m.Columns[i].excuseAway()
+	}
+}
+
+// excuseAway keeps one unreachable shoot, which a large fleet always has, from showing every install as moving.
+func (c *column) excuseAway() {
+	if t := c.Tally; !c.isComplete || c.Badge.Word != string(state.Progressing) || t[toneAway] == 0 || t[toneBusy]+t[toneBehind]+t[toneFailed] > 0 {
+		return
+	}
+	if c.Badge.Tone, c.Badge.Word = toneWell, "Rolled out"; c.Tally[toneWaiting] > 0 {
+		c.Badge.Tone, c.Badge.Word = toneWaiting, "Waiting"
 	}
 }
 

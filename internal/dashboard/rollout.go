@@ -107,7 +107,11 @@ func readRollout(ctx context.Context, r request) (*rolloutPage, error) {
 		Report: report, Badge: badgeOfInstall(report.Verdict), Selector: state.SelectorText(registration.Spec.Deployment.ShootSelector),
 		Approvals: ofRollout(subject, report), Steps: stepsOf(subject),
 	}
-	p.addWaves(registration.Spec.Rollout, newMatrix(o))
+	m := newMatrix(o)
+	if i := m.columnOf(name); i >= 0 {
+		p.Badge = m.Columns[i].Badge
+	}
+	p.addWaves(registration.Spec.Rollout, m)
 	history := subject.History()
 	for _, past := range slices.Backward(history.Runs) {
 		p.Runs = append(p.Runs, run{Run: past, Badge: badgeOfStage(string(past.Phase)), IsBad: slices.Contains(history.BadRevisions, past.Revision)})

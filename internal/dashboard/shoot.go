@@ -18,6 +18,7 @@ import (
 	"github.com/trellis-hub/trellis/internal/demand"
 	"github.com/trellis-hub/trellis/internal/offers"
 	"github.com/trellis-hub/trellis/internal/view/holders"
+	"github.com/trellis-hub/trellis/internal/view/overview"
 	"github.com/trellis-hub/trellis/internal/view/state"
 	"github.com/trellis-hub/trellis/internal/view/why"
 )
@@ -44,9 +45,10 @@ type installed struct {
 	// Anchor is the name of its column in the matrix.
 	Anchor string
 	// URL is empty for a service, which has no rollout.
-	URL   string
-	Badge badge
-	Notes []why.Note
+	URL      string
+	Selector string
+	Badge    badge
+	Notes    []why.Note
 }
 
 // section is a list that a page can do without.
@@ -118,6 +120,13 @@ func newShootPage(found demand.State, all demand.Offers) *shootPage {
 		entry := installed{Installation: installation, Anchor: columnName(installation.Source), Badge: badgeOf(verdict).on(p.Badge), Notes: notes}
 		if installation.Source.Kind == install.KindControllerRegistration {
 			entry.URL = rolloutURL(installation.Source.Name)
+			if offer := all.Get(installation.Source.Name); offer != nil {
+				entry.Selector = state.SelectorText(offer.Registration.Spec.Deployment.ShootSelector)
+			}
+		}
+		if cause := installation.Rollout; entry.Badge.IsWell() && cause != nil && cause.Reason == overview.ReasonNotUpdated {
+			entry.Badge = badgeOf(state.Verdict{State: state.Pending, Reason: cause.Reason})
+			entry.Badge.Cause = "" // A note has it.
 		}
 		p.Installed = append(p.Installed, entry)
 	}
@@ -148,13 +157,13 @@ func newShootPage(found demand.State, all demand.Offers) *shootPage {
 func connectionOf(connection fleet.Connection) string {
 	switch {
 	case connection.Spoke != nil:
-		return "through a spoke"
+		return "spoke"
 	case connection.ClusterAPI != nil:
-		return "through Cluster API"
+		return "Cluster API"
 	case connection.ClusterProfile != nil:
-		return "through a ClusterProfile"
+		return "ClusterProfile"
 	}
-	return "directly"
+	return "direct"
 }
 
 // subjectsOf returns what to call each object whose events belong on a shoot's page.

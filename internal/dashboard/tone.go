@@ -38,6 +38,8 @@ type badge struct {
 // IsWell is true where the shape is enough for the eye.
 func (b badge) IsWell() bool { return b.Tone == toneWell }
 
+func (b badge) isBroken() bool { return b.Tone >= toneAway }
+
 func badgeOf(v state.Verdict) badge {
 	b := badge{Tone: toneBusy, Word: string(v.State), Cause: v.Cause()}
 	switch {
@@ -57,10 +59,10 @@ func badgeOf(v state.Verdict) badge {
 	return b
 }
 
-// on claims nothing about a release on a shoot that does not answer.
+// on claims nothing about a release on a shoot that the hub cannot use.
 func (b badge) on(shoot badge) badge {
-	if shoot.Tone == toneAway && b.Tone <= toneBusy {
-		return badge{Tone: toneAway, Word: "Unknown", Cause: "the shoot is unreachable"}
+	if shoot.isBroken() && b.Tone <= toneBusy {
+		return badge{Tone: toneAway, Word: "Unknown"}
 	}
 	return b
 }
