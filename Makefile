@@ -46,3 +46,10 @@ generate:
 
 bench: build
 	go run ./hack/bench $(BENCHFLAGS)
+
+# Records what a release stores and promises. A tagged version's snapshot is never written again.
+.PHONY: snapshot
+snapshot: programs
+	@test -n '$(VERSION)' || { echo 'Name the coming release: make snapshot VERSION=v1.2.3' >&2; exit 1; }
+	@test -z "$$(git tag --list '$(VERSION)')" || { echo '$(VERSION) is released, so its snapshot stays: name the next version' >&2; exit 1; }
+	TRELLIS_SNAPSHOT='$(VERSION)' go test -count=1 -run '^TestSnapshot' ./internal/compat ./spoke
