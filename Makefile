@@ -1,13 +1,19 @@
 export CGO_ENABLED ?= 0
 
 TOOL := go tool -modfile=hack/tools/go.mod
-GOLANGCI_LINT ?= golangci-lint
 
-.PHONY: build run test e2e lint generate bench chaos
+.PHONY: build run test compile-tests e2e lint generate bench chaos dist dist-test
 
 # Without VERSION, the binary takes its version from git.
 build:
 	go build $(if $(VERSION),-ldflags '-X github.com/trellis-hub/trellis/internal/cli.version=$(VERSION)') -o bin/trellis ./cmd/trellis
+
+# Without VERSION, git names it. Without PLATFORMS, such as linux/amd64,darwin/arm64, it builds all four.
+dist:
+	go run ./hack/dist -version "$$VERSION" -platforms "$$PLATFORMS"
+
+dist-test: dist programs
+	go test -tags e2e -count=1 -timeout 30m $(TESTFLAGS) ./hack/dist/check
 
 run: build
 	bin/trellis sandbox --dir .sandbox --shoots 3 --demo examples/charts/hello
@@ -17,21 +23,26 @@ run: build
 programs:
 	go run ./hack/programs
 
+GO_FOR_TESTS = $(if $(RACE),CGO_ENABLED=1 go $(1) -race,go $(1))
+
+# The longest packages start first, so that none runs alone at the end.
 test: programs
-	$(if $(RACE),CGO_ENABLED=1 go test -race,go test) ./...
+	$(call GO_FOR_TESTS,test) $(TESTFLAGS) ./spoke ./internal/release ./internal/sandbox/... ./...
+
+compile-tests:
+	$(call GO_FOR_TESTS,list) -export -test ./... >/dev/null
 
 e2e: build programs
-	TRELLIS_BIN=$(CURDIR)/bin/trellis go test -tags e2e -count=1 -parallel 4 -timeout 25m ./e2e/...
+	TRELLIS_BIN=$(CURDIR)/bin/trellis go test -tags e2e -count=1 -parallel 4 -timeout 25m $(TESTFLAGS) ./e2e/...
 
 FAULTS ?= 200
 SEED ?= 1
 chaos: build programs
 	TRELLIS_BIN=$(CURDIR)/bin/trellis go test -tags e2e -count=1 -timeout 0 -v -run '^TestChaos$$' ./e2e -faults $(FAULTS) -seed $(SEED)
 
-# The linter's cache holds absolute paths, so checkouts that share one report each other's files.
 lint:
 	go vet -tags e2e ./...
-	GOLANGCI_LINT_CACHE="$${XDG_CACHE_HOME:-$$HOME/.cache}/trellis/lint$(CURDIR)" $(GOLANGCI_LINT) run
+	hack/lint
 
 generate:
 	$(TOOL) controller-gen object paths=./api/... paths=./internal/metal

@@ -10,8 +10,8 @@ import (
 	"github.com/trellis-hub/trellis/internal/display"
 )
 
-// version is set with -ldflags -X. Without that, the build information has it.
-var version string
+// These are set with -ldflags -X. Without that, the build information has them.
+var version, commit string
 
 type versionInfo struct {
 	Version   string `json:"version"`
@@ -21,12 +21,12 @@ type versionInfo struct {
 }
 
 func currentVersion() versionInfo {
-	info := versionInfo{Version: version, GoVersion: runtime.Version(), Platform: runtime.GOOS + "/" + runtime.GOARCH}
+	info := versionInfo{Version: version, Commit: commit, GoVersion: runtime.Version(), Platform: runtime.GOOS + "/" + runtime.GOARCH}
 	if build, ok := debug.ReadBuildInfo(); ok {
 		info.Version = cmp.Or(info.Version, build.Main.Version)
 		for _, setting := range build.Settings {
 			if setting.Key == "vcs.revision" {
-				info.Commit = setting.Value
+				info.Commit = cmp.Or(info.Commit, setting.Value)
 			}
 		}
 	}

@@ -25,7 +25,7 @@ import (
 // NoticeKey names the ConfigMap in which the hub says how to reach its gateway.
 var NoticeKey = types.NamespacedName{Namespace: common.HubNamespace, Name: "trellis-gateway"}
 
-// DefaultChart is the spoke's chart, from the top of a checkout.
+// DefaultChart is the spoke's chart, from the top of a checkout or of a release's archive.
 const DefaultChart = "./charts/trellis-spoke"
 
 // ErrNoGateway means that no hub has published a notice.
