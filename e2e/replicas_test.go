@@ -3,8 +3,6 @@
 package e2e
 
 import (
-	"fmt"
-	"strings"
 	"syscall"
 	"testing"
 
@@ -41,8 +39,8 @@ func TestReplicasShareShoots(t *testing.T) {
 		if more := len(direct.HubWrites(t)) + len(behindSpoke.HubWrites(t)) - writes; more > 0 {
 			t.Errorf("the handover caused %d writes", more)
 		}
-		if other.Metric(t, "rest_client_requests_total", fmt.Sprintf("host=%q", strings.TrimPrefix(direct.Config().Host, "https://"))) > 0 {
-			t.Error("the new replica has called a shoot that is not its own")
+		if other.Metric(t, "rest_client_requests_total", `host="shoot"`) > 0 || other.Metric(t, "rest_client_requests_total", `host="spoke"`) == 0 {
+			t.Error("want the new replica to call its own shoot, which has the spoke, and no other")
 		}
 	})
 	step("a plan and a rollout span both", func(t *testing.T) {

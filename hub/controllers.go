@@ -27,6 +27,7 @@ import (
 	"github.com/trellis-hub/trellis/internal/chartstore"
 	"github.com/trellis-hub/trellis/internal/delivery"
 	"github.com/trellis-hub/trellis/internal/inputs"
+	"github.com/trellis-hub/trellis/internal/metrics"
 	"github.com/trellis-hub/trellis/internal/referenced"
 	"github.com/trellis-hub/trellis/internal/tenancy"
 )
@@ -80,7 +81,7 @@ func (m *managers) addControllers(ctx context.Context, config Config) error {
 	}
 	charts := chartstore.New(platform.GetClient(), common.HubNamespace)
 	resolver := inputs.NewResolver(references)
-	workers, stream := config.Workers, audit.NewStream(config.AuditLog)
+	workers, stream := config.Workers, audit.NewStream(metrics.AuditLog(config.AuditLog))
 	tenants := &onboarding{config: config, kinds: platform.GetScheme(), references: references, platform: tenancy.Platform{
 		Client: client.WithFieldOwner(platform.GetClient(), "trellis-onboarding"), Live: platform.GetAPIReader(), Cache: platform.GetCache(),
 	}}
@@ -122,5 +123,6 @@ func (m *managers) addControllers(ctx context.Context, config Config) error {
 		demand.Setup(m.fleet, demand.Options{Workers: workers["demand"]}),
 		rollout.Setup(m.fleet, rollout.Options{Inputs: resolver, Workers: workers["rollout"]}),
 		m.fleet.GetLocalManager().Add(tenants),
+		m.addMetrics(config),
 	)
 }

@@ -36,6 +36,7 @@ func (h *handler) write(request *fleet.AccessRequest, noted fleet.AccessAudit, r
 	if err := h.Audit.Write(record); err != nil {
 		return err
 	}
+	h.count(request, record)
 	noted.Records++
 	request.Status.Audit = noted
 	return nil

@@ -11,6 +11,7 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/utils/lru"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	mcmanager "sigs.k8s.io/multicluster-runtime/pkg/manager"
 
@@ -46,12 +47,15 @@ type handler struct {
 	Options
 	client client.Client
 	live   client.Reader
+	// counted holds the IDs of the latest audit records.
+	counted *lru.Cache
 }
 
 // Setup adds the controller to the shoot manager.
 func Setup(manager mcmanager.Manager, options Options) error {
 	c := reconciler.New(manager, "access")
-	reconciler.For(c, &fleet.AccessRequest{}, &handler{Options: options, client: c.Client, live: c.Live}, pershoot.Gate(c, options.Registry, shootOf))
+	h := &handler{Options: options, client: c.Client, live: c.Live, counted: lru.New(countedRecords)}
+	reconciler.For(c, &fleet.AccessRequest{}, h, pershoot.Gate(c, options.Registry, shootOf))
 	pershoot.FollowShoots(c, options.Registry, func() client.ObjectList { return &fleet.AccessRequestList{} })
 	c.Watch(referenced.Metadata(install.KindSecret), requestOfSecret)
 	return errors.Join(

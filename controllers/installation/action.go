@@ -54,6 +54,21 @@ func (a *action) ended() bool {
 	}
 }
 
+// count is called as the action ends, since no pass collects one whose shoot has been lost.
+func (a *action) count(began time.Time) {
+	operation, result := "deploy", "Succeeded"
+	if a.goal == uninstallGoal {
+		operation = uninstallGoal
+	} else if a.isTest() {
+		operation = "test"
+	}
+	if a.err != nil {
+		result = string(release.CauseOf(a.err))
+	}
+	metrics.ReleaseOperations.WithLabelValues(operation, result).Inc()
+	metrics.ReleaseDuration.WithLabelValues(operation).Observe(time.Since(began).Seconds())
+}
+
 func (s *slot) start(goal string, secrets inputs.Secrets, run func(context.Context) (*release.Deployed, error)) {
 	ctx, cancel := context.WithCancel(s.lifetime)
 	a := &action{goal: goal, secrets: secrets, cancel: cancel, done: make(chan struct{})}
@@ -62,6 +77,7 @@ func (s *slot) start(goal string, secrets inputs.Secrets, run func(context.Conte
 		defer s.wake()
 		defer close(a.done)
 		defer cancel()
+		defer a.count(time.Now())
 		defer func() {
 			// One chart must not take the hub down.
 			if cause := recover(); cause != nil {
@@ -79,16 +95,8 @@ func (s *slot) collect() (stillRunning bool) {
 		return a != nil
 	}
 	s.action, s.history = nil, nil
-
-	operation, result := "deploy", "Succeeded"
-	if a.goal == uninstallGoal {
-		operation = uninstallGoal
-	} else if a.isTest() {
-		operation = "test"
-	}
 	if a.err != nil {
 		s.noteFailure(a)
-		result = string(s.failure.cause)
 	} else {
 		s.failure = nil
 		if a.deployed != nil {
@@ -96,7 +104,6 @@ func (s *slot) collect() (stillRunning bool) {
 			s.track(a.deployed.Running, a.deployed.Objects)
 		}
 	}
-	metrics.ReleaseOperations.WithLabelValues(operation, result).Inc()
 	return false
 }
 

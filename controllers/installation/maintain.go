@@ -100,6 +100,7 @@ func (p *pass) repair(ctx context.Context, history release.History) (firstErr er
 		}
 		live, err := p.slot.releases.Repair(ctx, p.releaseSlot(), p.stored.Objects[i])
 		if err != nil {
+			metrics.DriftRepairFailures.Inc()
 			firstErr = cmp.Or(firstErr, err)
 			continue
 		}
@@ -124,6 +125,7 @@ func (p *pass) reportDrift(ctx context.Context, drifted []tracked) {
 		reason = reasonHeld
 	}
 	if p.setIfNews(install.ConditionDrifted, metav1.ConditionTrue, reason, message) && reason != reasonHeld {
+		metrics.DriftReports.Inc()
 		p.Events.Eventf(p.installation, nil, corev1.EventTypeWarning, "DriftDetected", "Report", "%s", reconciler.Shorten(message))
 		p.tell(ctx, drifted[0], "DriftDetected", reconciler.Shorten(message)+". Trellis only reports this, and its next upgrade puts it back.")
 	}

@@ -15,6 +15,7 @@ import (
 
 	install "github.com/trellis-hub/trellis/api/install/v1alpha1"
 	"github.com/trellis-hub/trellis/internal/livestate"
+	"github.com/trellis-hub/trellis/internal/metrics"
 	"github.com/trellis-hub/trellis/internal/release"
 )
 
@@ -156,8 +157,13 @@ func (p *pass) inspect(ctx context.Context, history release.History) (firstErr e
 		}
 		// A failed upgrade has applied its CRDs before its hooks, and objects may be stored by them already.
 		upgraded := object.IsCRD() && history.Last().Version != followed(history).Version
+		wasInOrder := known.drift == nil
 		if *known = trackedAs(finding.Live); finding.Deleted || finding.Drifted() && !upgraded {
 			known.drift = &difference{describe(finding), finding.Deleted, finding.Rival(p.installation.CreationTimestamp.Time)}
+			// What a failed Helm action has changed is no drift.
+			if wasInOrder && history.Intact() != nil {
+				metrics.DriftDetections.Inc()
+			}
 		}
 	}
 	return firstErr

@@ -253,6 +253,7 @@ func (p *pass) writeRecord(ctx context.Context, spec *install.RolloutSpec) error
 		return err
 	}
 	p.writes.note(p.registration.Name, p.record)
+	countRuns(before.Runs, spec.Runs)
 	if runs := spec.Runs; len(runs) > 0 {
 		if run := runs[len(runs)-1]; len(before.Runs) == 0 || before.Runs[len(before.Runs)-1].Number != run.Number {
 			p.events.Eventf(p.registration, nil, corev1.EventTypeNormal, "RunStarted", "Roll", "run %d has revision %s (%s)", run.Number, run.Revision, run.Trigger)

@@ -1,0 +1,116 @@
+package census
+
+import (
+	"slices"
+
+	"github.com/prometheus/client_golang/prometheus"
+
+	fleet "github.com/trellis-hub/trellis/api/fleet/v1alpha1"
+	install "github.com/trellis-hub/trellis/api/install/v1alpha1"
+	"github.com/trellis-hub/trellis/internal/metrics"
+	"github.com/trellis-hub/trellis/internal/rollout"
+	"github.com/trellis-hub/trellis/internal/view/state"
+)
+
+var (
+	states     = []state.State{state.Ready, state.Pending, state.Progressing, state.Failed, state.Paused, state.Deleting}
+	withHeld   = metrics.Closed("state", append(slices.Clone(states), state.Held)...)
+	deletedOne = metrics.Closed("kind", kindShoot, kindRegistration, kindInstallation, kindRequest, kindBinding, kindBucket, kindEntry)
+)
+
+// Shoots.
+var (
+	shoots = newGauge("trellis_shoots", "Shoots by state and type of connection.",
+		metrics.Closed("state", states...), metrics.Closed("connection", "kubeconfig", "spoke", "clusterAPI", "clusterProfile"))
+
+	shootsNotReady = newGauge("trellis_shoots_not_ready", "Shoots that are Progressing or Failed, by the reason of Ready.",
+		metrics.Open("reason", "Connecting", "AwaitingJoin", "NotJoined", "JoinTokenExpired", "WaitingForControlPlane",
+			"Unreachable", "Unauthorized", "KubeconfigNotFound", "InvalidKubeconfig", "DuplicateCluster", "ClusterChanged"))
+
+	holds        = newGauge("trellis_holds", "Holds in force, on Shoots and on objects in shoots.")
+	refusedHolds = newGauge("trellis_refused_holds", "Annotations that are meant as holds, but hold nothing.")
+	pins         = newGauge("trellis_pins", "Pins in force.")
+)
+
+// Installs, their rollouts and their releases.
+var (
+	installs = newGauge("trellis_installs", "Installs, which are registrations with their deployments, by state.", withHeld)
+
+	installsFailed = newGauge("trellis_installs_failed", "Failed installs by reason.",
+		metrics.Open("reason", string(install.PhaseHalted), string(install.PhaseRolledBack), install.ReasonRollbackHalted, string(install.PhaseUndone),
+			install.ReasonShootsFailed, "ShootsReadOnly", "FetchFailed", "CredentialsInvalid", "DigestMismatch", "ChartNotFound",
+			"InvalidChart", "InvalidValues", "InvalidManifests", "InvalidRollout", "DependencyCycle"))
+
+	rollouts = newGauge("trellis_rollouts", "Installs by the phase of their latest run.",
+		metrics.Closed("phase", install.PhaseProgressing, install.PhaseComplete, install.PhaseHalted, install.PhaseRolledBack, install.PhaseUndone))
+
+	rolloutsWaiting = newGauge("trellis_rollouts_waiting", "Rollouts that stand still, by reason.",
+		metrics.Closed("reason", rollout.WaitApproval, rollout.WaitPaused, rollout.WaitSoak, rollout.WaitHeld, rollout.WaitNoSuccess))
+
+	removalsWaiting = newGauge("trellis_removals_waiting", "Releases that keep running until their removal is approved.")
+
+	releases = newGauge("trellis_releases", "Releases, which are installs and services on single shoots, by state.", withHeld)
+
+	releasesFailed = newGauge("trellis_releases_failed", "Failed releases by reason.",
+		metrics.Open("reason", append([]string{"Unhealthy", "Contested", install.ReasonMissingInput, install.ReasonSkippedMinor}, metrics.ReleaseCauses...)...))
+
+	releasesDrifted = newGauge("trellis_releases_drifted", "Releases with drift that the hub may not repair, by why it may not.",
+		metrics.Closed("reason", "ReportOnly", "Held"))
+)
+
+// Access and deletions.
+var (
+	accessRequests = newGauge("trellis_access_requests", "AccessRequests by state and credential.",
+		metrics.Closed("state", append(slices.Clone(states), fleet.ReasonExpired)...), metrics.Credential)
+
+	renewalsFailing    = newGauge("trellis_access_renewals_failing", "Tokens that end before their access does, and that the hub cannot renew now.")
+	revocationsPending = newGauge("trellis_access_revocations_pending", "Access of people and programs that has expired or was deleted, and is not revoked yet.")
+
+	deletions      = newGauge("trellis_deletions", "Objects whose deletion is under way, by kind.", deletedOne)
+	oldestDeletion = newGauge("trellis_oldest_deletion_age_seconds", "For how long the oldest of those deletions has been under way, by kind.", deletedOne)
+)
+
+// gauges holds all of the above.
+var gauges []*gauge
+
+// gauge is a metric with a fixed set of series, of at most two labels.
+type gauge struct {
+	description *prometheus.Desc
+	labels      []metrics.Label
+}
+
+func newGauge(name, help string, labels ...metrics.Label) *gauge {
+	var names []string
+	for _, label := range labels {
+		names = append(names, label.Name)
+	}
+	g := &gauge{description: prometheus.NewDesc(name, help, names, nil), labels: labels}
+	gauges = append(gauges, g)
+	return g
+}
+
+type series struct {
+	gauge  *gauge
+	values [2]string
+}
+
+func (g *gauge) with(values ...string) series {
+	s := series{gauge: g}
+	for i, label := range g.labels {
+		s.values[i] = label.Bound(values[i])
+	}
+	return s
+}
+
+// tally holds the series that are not zero.
+type tally map[series]float64
+
+func (t tally) count(g *gauge, values ...string) { t[g.with(values...)]++ }
+
+func (t tally) report(out chan<- prometheus.Metric) {
+	for _, g := range gauges {
+		for _, values := range metrics.Combinations(g.labels) {
+			out <- prometheus.MustNewConstMetric(g.description, prometheus.GaugeValue, t[g.with(values...)], values...)
+		}
+	}
+}
