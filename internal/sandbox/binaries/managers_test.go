@@ -30,7 +30,7 @@ func TestManagersHaveTheHubsVersion(t *testing.T) {
 	requirement := "\t" + clusterAPIModule + " " + clusterAPIVersion + "\n"
 	for name, content := range map[string]string{"go.mod": string(own), "managers.mod": managersModule} {
 		if !strings.Contains(content, requirement) {
-			t.Errorf("%s lacks %q; docs/sandbox.md says how to change the version", name, requirement)
+			t.Errorf("%s lacks %q; docs/contributing.md says how to change the version", name, requirement)
 		}
 	}
 }
