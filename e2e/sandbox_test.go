@@ -22,11 +22,18 @@ import (
 // startSandboxCommand returns once `trellis sandbox` has printed that it is ready.
 func startSandboxCommand(t *testing.T, dir string, flags ...string) *process.Process {
 	t.Helper()
+	p, _ := startUntil(t, exec.Command(harness.Binary(t), append([]string{"sandbox", "--dir", dir, "--shoots", "1"}, flags...)...), "\nsandbox ready\n")
+	return p
+}
+
+// startUntil returns once a command has printed a text, with all that it has printed.
+func startUntil(t *testing.T, cmd *exec.Cmd, awaited string) (_ *process.Process, printed string) {
+	t.Helper()
 	group, err := process.NewGroup()
 	harness.Check(t, err)
 	t.Cleanup(group.Close)
 	output := filepath.Join(t.TempDir(), "output")
-	p, err := group.Start("sandbox", exec.Command(harness.Binary(t), append([]string{"sandbox", "--dir", dir, "--shoots", "1"}, flags...)...), output)
+	p, err := group.Start("sandbox", cmd, output)
 	harness.Check(t, err)
 	harness.Eventually(t, func() error {
 		select {
@@ -35,12 +42,12 @@ func startSandboxCommand(t *testing.T, dir string, flags ...string) *process.Pro
 		default:
 		}
 		text, err := os.ReadFile(output)
-		if err == nil && !strings.Contains("\n"+string(text), "\nsandbox ready\n") {
+		if printed = string(text); err == nil && !strings.Contains("\n"+printed, awaited) {
 			return fmt.Errorf("it has printed only:\n%s", text)
 		}
 		return err
 	})
-	return p
+	return p, printed
 }
 
 // processesUsing returns the command lines that name a folder.
@@ -56,7 +63,8 @@ func processesUsing(t *testing.T, dir string) (lines []string) {
 
 func TestSandboxCommand(t *testing.T) {
 	t.Parallel()
-	dir := filepath.Join(t.TempDir(), "sandbox")
+	checkout := builtCheckout(t)
+	dir := filepath.Join(checkout, ".sandbox")
 	on := func(t *testing.T, program, kubeconfig string, args ...string) harness.Result {
 		env := []string{"KUBECONFIG=" + filepath.Join(dir, kubeconfig), "KUBECACHEDIR=" + t.TempDir()}
 		return harness.Run(t, harness.Command{Path: program, Args: args, Env: env})
@@ -66,7 +74,7 @@ func TestSandboxCommand(t *testing.T) {
 	}
 	kubectl := sandboxtest.Kubectl(t)
 	deploymentUID := func(t *testing.T) string {
-		return on(t, kubectl, "shoots/shoot-1.kubeconfig", "get", "deployment", "hello", "-n", "hello", "-o", "jsonpath={.metadata.uid}").Must(t).Stdout
+		return on(t, kubectl, "shoots/shoot-1.kubeconfig", "get", "deployment", "early", "-n", "early", "-o", "jsonpath={.metadata.uid}").Must(t).Stdout
 	}
 	var uid string
 
@@ -104,8 +112,8 @@ func TestSandboxCommand(t *testing.T) {
 		if !status.Ready || len(status.Shoots) != 1 || status.Shoots[0].Name != "shoot-1" || status.Shoots[0].KubernetesVersion == "" {
 			t.Errorf("status is %+v", status)
 		}
-		trellis(t, "install", "hello", exampleChartPath, "--wait", "--timeout", "2m").Must(t)
-		harness.Contains(t, trellis(t, "status").Must(t).Stdout, "shoot-1", "env=prod", "hello", "1/1")
+		trellis(t, "install", "early", exampleChartPath, "--wait", "--timeout", "2m").Must(t)
+		harness.Contains(t, trellis(t, "status").Must(t).Stdout, "shoot-1", "env=prod", "early", "1/1")
 		uid = deploymentUID(t)
 		trellis(t, "sandbox", "--dir", dir).MustFail(t, dir)
 
@@ -120,13 +128,21 @@ func TestSandboxCommand(t *testing.T) {
 			return nil
 		})
 	})
-	harness.Step(t, "it resumes", func(t *testing.T) {
-		p := startSandboxCommand(t, dir)
-		trellis(t, "install", "hello", exampleChartPath, "--set", "message=resumed", "--wait", "--timeout", "2m").Must(t)
+	harness.Step(t, "it resumes under `make run`, where the README's quick start works", func(t *testing.T) {
+		p, dashboard := makeRun(t, checkout)
+		trellis(t, "install", "early", exampleChartPath, "--set", "message=resumed", "--wait", "--timeout", "2m").Must(t)
 		if now := deploymentUID(t); now != uid {
 			t.Errorf("the Deployment's UID was %s and is %s", uid, now)
 		}
-		p.Terminate(time.Minute)
+
+		harness.Contains(t, runQuickStart(t, checkout), "shoot-3", "3 to change", "RolledBack")
+		message := on(t, kubectl, "view.kubeconfig", "get", "configmap", "hello", "-n", "hello", "-o", "jsonpath={.data}").Must(t).Stdout
+		harness.Contains(t, message, "Hello from shoot-1")
+		page, err := harness.Get(t, dashboard)
+		harness.Check(t, err)
+		harness.Contains(t, page, "shoot-3", "hello")
+
+		terminateChildren(t, p)
 		harness.Check(t, p.Wait(t.Context()))
 	})
 }

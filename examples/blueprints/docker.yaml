@@ -31,6 +31,7 @@ metadata: {name: "${CLUSTER_NAME}-workers"}
 spec:
   clusterName: ${CLUSTER_NAME}
   replicas: ${WORKER_MACHINE_COUNT:=2}
+  selector: {matchLabels: {cluster.x-k8s.io/cluster-name: "${CLUSTER_NAME}"}}
   template:
     spec:
       clusterName: ${CLUSTER_NAME}
