@@ -93,6 +93,14 @@ func TestHubChart(t *testing.T) {
 			t.Errorf("the NetworkPolicy is %+v", policy.Spec)
 		}
 	})
+	harness.Step(t, "the policy lets peers reach an exposed dashboard", func(t *testing.T) {
+		upgrade(t, "--set", "dashboard.expose=true,networkPolicy.enabled=true,networkPolicy.dashboardFrom[0].podSelector.matchLabels.app=proxy")
+		policy := harness.Named[networkingv1.NetworkPolicy](common.HubNamespace, "trellis-hub")
+		harness.Check(t, f.Platform.Refresh(t, policy))
+		if rule := policy.Spec.Ingress[1]; rule.Ports[0].Port.StrVal != "dashboard" || rule.From[0].PodSelector.MatchLabels["app"] != "proxy" {
+			t.Errorf("the rule is %+v", rule)
+		}
+	})
 	harness.Step(t, "its Pod is restricted, and may be evicted", func(t *testing.T) {
 		checkRestricted(t, f.Platform, common.HubNamespace, "trellis-hub")
 		budget := harness.Named[policyv1.PodDisruptionBudget](common.HubNamespace, "trellis-hub")
@@ -151,6 +159,7 @@ func TestHubChartRoles(t *testing.T) {
 	viewer("access", "one", "--cluster-role", "view", "--ttl", "1h").MustFail(t, "forbidden")
 	awaitRights(t, f.Platform, "system:serviceaccount:default:viewer", false, "get secrets default")
 	awaitRights(t, f.Platform, "system:serviceaccount:default:operator", false, "create pods default", "patch shoots.fleet.trellis.dev/status default", "update rollouts.install.trellis.dev")
+	checkExposedDashboard(t, f)
 	operator("uninstall", "web", "--yes").Must(t)
 }
 

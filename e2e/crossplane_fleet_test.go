@@ -149,7 +149,7 @@ func (f *crossplaneFleet) waves(t *testing.T) {
 	f.b.order(t, "2.0.8", "provider-helm:v1.1.0")
 	f.b.await(t, f.b.object, xp.ReasonReady)
 	f.b.awaitImage(t, stockCrossplaneImage)
-	f.Platform.Annotate(t, f.config, install.AnnotationApproveWaves, edition+"/rest")
+	f.Platform.Shell(t, t.TempDir(), awaitOnDashboard(t, f.Fleet, "/approvals", `kubectl annotate .*=`+edition+"/rest")).Must(t)
 	f.AwaitReady(t, f.config)
 	f.b.awaitImage(t, mirrored)
 	f.revisions(t, 3)

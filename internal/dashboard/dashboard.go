@@ -89,13 +89,13 @@ func (d *Dashboard) URL() string {
 	return "http://" + d.listener.Addr().String()
 }
 
-// Close is for a dashboard that is never started.
+// Close stops listening, whether or not the dashboard has started.
 func (d *Dashboard) Close() error { return d.listener.Close() }
 
 // NeedLeaderElection is false: every replica's cache has the whole platform.
 func (*Dashboard) NeedLeaderElection() bool { return false }
 
-// Start serves until ctx ends.
+// Start serves until ctx ends, or until Close.
 func (d *Dashboard) Start(ctx context.Context) error {
 	server := &http.Server{
 		Handler: d.guard(d.routes()), MaxHeaderBytes: maxHeaderBytes,
@@ -115,7 +115,7 @@ func (d *Dashboard) Start(ctx context.Context) error {
 		group.Go(func() error { return d.certs.Start(running) })
 		group.Go(func() error { return server.ServeTLS(d.listener, "", "") })
 	}
-	if err := group.Wait(); ctx.Err() == nil {
+	if err := group.Wait(); ctx.Err() == nil && !errors.Is(err, net.ErrClosed) {
 		return err
 	}
 	return nil
