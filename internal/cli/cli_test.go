@@ -3,6 +3,7 @@ package cli
 import (
 	"encoding/json"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -19,6 +20,10 @@ func TestMain(m *testing.M) {
 		if err := os.Setenv(name, value); err != nil {
 			panic(err)
 		}
+	}
+	if filepath.Base(os.Args[0]) == "trellis" {
+		// A command that a test has pasted into a shell.
+		os.Exit(Main())
 	}
 	os.Exit(m.Run())
 }
@@ -93,6 +98,7 @@ func TestMistakesGetAShortAnswer(t *testing.T) {
 		"access --list --ttl 1h":                            "--ttl does not go with --list",
 		"access --list eu us":                               "at most one SHOOT",
 		"access --list -l a=(":                              "--selector",
+		"status -l a=b -l a=b -l c=d":                       "give it once",
 		"hub --log-level loud":                              `"loud"`,
 		"sandbox --bare --demo " + hello:                    "--demo needs the hub",
 	} {

@@ -72,6 +72,10 @@ func TestFleet(t *testing.T) {
 	step("register", func(_ *testing.T, s session) { s.expect(0, register+" --wait", "registered again", "is Ready") })
 	step("access", testAccess(platform))
 	step("install", testInstall)
+	step("doctor finds nothing", func(_ *testing.T, s session) {
+		s.awaitWell("")
+		s.expect(0, "doctor", "its account is not known", "All is well in what was checked.")
+	})
 	step("uninstall", func(_ *testing.T, s session) {
 		s.expect(1, "uninstall hello", "removes 1 release, on default/eu", "add --yes")
 		s.expect(0, "uninstall hello --yes --wait", "default/eu: Removed")
@@ -93,6 +97,7 @@ func TestFleet(t *testing.T) {
 
 	stopHub()
 	step("a hold that no hub confirms", testUnconfirmedHold)
+	step("doctor and a separate onboarding cluster", testSeparateOnboarding(set.Platform, set.Shoots[0]))
 }
 
 func expectNoRequests(t *testing.T, platform client.Client) {

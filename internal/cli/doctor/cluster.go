@@ -5,12 +5,12 @@ import (
 	"io"
 	"net/url"
 	"slices"
+	"sync"
 	"time"
 
 	authenticationv1 "k8s.io/api/authentication/v1"
 	corev1 "k8s.io/api/core/v1"
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
@@ -49,15 +49,12 @@ type kind struct {
 	crd *apiextensionsv1.CustomResourceDefinition
 	// home is the role of the cluster that holds it, and part the optional one that it comes with.
 	home, part string
-	// live is nil if the CRD is missing, or unreadable.
-	live       *apiextensionsv1.CustomResourceDefinition
-	unreadable error
 	// served comes from discovery, which takes no right.
 	served bool
 }
 
 // ownKinds returns this binary's, with the defaults that an API server adds to a CRD.
-func ownKinds() (kinds []kind, _ error) {
+var ownKinds = sync.OnceValues(func() (kinds []kind, _ error) {
 	definitions, err := crds.Definitions()
 	for i := range definitions {
 		if d := &definitions[i]; d.Home == rolePlatform || d.Home == roleOnboarding {
@@ -66,13 +63,11 @@ func ownKinds() (kinds []kind, _ error) {
 		}
 	}
 	return kinds, err
-}
+})
 
 func (k kind) gvk() schema.GroupVersionKind {
 	return schema.GroupVersionKind{Group: k.crd.Spec.Group, Version: storageVersion(k.crd), Kind: k.crd.Spec.Names.Kind}
 }
-
-func (k kind) exists() bool { return k.served || k.live != nil }
 
 func newCluster(role string, access Access, timeout time.Duration, warnings io.Writer) (*cluster, error) {
 	connection, err := platform.Connect(access.From, timeout, warnings)
@@ -130,20 +125,15 @@ func (c *cluster) readKinds(ctx context.Context, wanted []kind) error {
 		k.served = slices.ContainsFunc(groups[group].APIResources, func(r metav1.APIResource) bool { return r.Name == k.crd.Spec.Names.Plural })
 		c.kinds = append(c.kinds, k)
 	}
-	// By name, since a cluster can have thousands of other CRDs.
-	inParallel(len(c.kinds), func(i int) {
-		k, live := &c.kinds[i], &apiextensionsv1.CustomResourceDefinition{}
-		if err := c.Get(ctx, client.ObjectKeyFromObject(k.crd), live); err == nil {
-			k.live = live
-		} else if !apierrors.IsNotFound(err) {
-			k.unreadable = err
-		}
-	})
 	return nil
 }
 
 func (c *cluster) has(match func(kind) bool) bool {
-	return c != nil && slices.ContainsFunc(c.kinds, func(k kind) bool { return k.exists() && match(k) })
+	return c != nil && slices.ContainsFunc(c.kinds, func(k kind) bool { return k.served && match(k) })
+}
+
+func (c *cluster) serves(role string) bool {
+	return c.has(func(k kind) bool { return k.home == role })
 }
 
 // is reports whether two connections are known to lead to one cluster.

@@ -27,6 +27,8 @@ var oldestKubernetes = version.MajorMinor(1, 30)
 // hubRouteTimeout is short, since the hub's address for a cluster may lead nowhere from here.
 const hubRouteTimeout = 10 * time.Second
 
+var errOnlyOnboarding = errors.New("it is an onboarding cluster")
+
 func (e *exam) checkPlatform(_ context.Context, c *Check) { checkConnection(c, e.platform) }
 
 func checkConnection(c *Check, to *cluster) {
@@ -47,6 +49,10 @@ func checkConnection(c *Check, to *cluster) {
 
 func connectionFault(to *cluster) Finding {
 	where := fmt.Sprintf("The %s cluster at %s (context %q of %s)", to.role, to.address(), to.From.Name, to.From.File)
+	if errors.Is(to.down, errOnlyOnboarding) {
+		return Finding{Severity: Failed, Reason: "WrongCluster", Message: where + " has only the kinds for tenants, so it is an onboarding cluster.",
+			Fix: "Choose the platform with --kubeconfig or --context, and give this one as --onboarding-kubeconfig."}
+	}
 	if apierrors.IsUnauthorized(to.down) || apierrors.IsForbidden(to.down) {
 		return Finding{Severity: Failed, Reason: "Unauthorized", Message: where + " does not accept your credentials.", Fix: "Log in again, or get a new kubeconfig."}
 	}
@@ -66,7 +72,7 @@ func causeOf(err error) error {
 	return err
 }
 
-func (e *exam) checkOnboarding(ctx context.Context, c *Check) {
+func (e *exam) checkOnboarding(_ context.Context, c *Check) {
 	switch {
 	case e.onboarding == e.platform && e.given != nil && !e.given.is(e.platform):
 		c.found(Finding{Severity: Warning, Reason: "OnboardingUnused",
@@ -86,7 +92,7 @@ func (e *exam) checkOnboarding(ctx context.Context, c *Check) {
 	default:
 		checkConnection(c, e.onboarding)
 	}
-	e.tryHubsKubeconfig(ctx, c)
+	e.tryHubsKubeconfig(c)
 }
 
 // hubsKubeconfig returns the Secret with the hub's own way to a separate onboarding cluster, or nil.
@@ -118,7 +124,7 @@ func (e *exam) connectAsHub(ctx context.Context) (*cluster, error) {
 	return asHub, err
 }
 
-func (e *exam) tryHubsKubeconfig(ctx context.Context, c *Check) {
+func (e *exam) tryHubsKubeconfig(c *Check) {
 	const what = "the hub's own kubeconfig for the onboarding cluster"
 	secret := common.HubNamespace + "/" + e.hub.onboardingSecret
 	broken := func(reason, format string, args ...any) {

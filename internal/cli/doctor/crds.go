@@ -1,6 +1,7 @@
 package doctor
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -13,6 +14,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/trellis-hub/trellis/internal/display"
+	"github.com/trellis-hub/trellis/internal/platform"
 )
 
 func (e *exam) checkCRDs(ctx context.Context, c *Check) {
@@ -21,29 +23,31 @@ func (e *exam) checkCRDs(ctx context.Context, c *Check) {
 		if !e.available(c, on, "the CRDs of "+where) {
 			continue
 		}
+		kinds := slices.DeleteFunc(slices.Clone(on.kinds), func(k kind) bool { return !slices.Contains(roles, k.home) || !e.hub.runs(k.part) })
+		live, errs := make([]*apiextensionsv1.CustomResourceDefinition, len(kinds)), make([]error, len(kinds))
+		// By name, since a cluster can have thousands of other CRDs.
+		inParallel(len(kinds), func(i int) {
+			live[i], errs[i] = platform.Find[apiextensionsv1.CustomResourceDefinition](ctx, on, client.ObjectKeyFromObject(kinds[i].crd))
+		})
 		compared := 0
-		var unreadable error
-		for _, k := range on.kinds {
-			switch {
-			case !slices.Contains(roles, k.home) || !e.hub.runs(k.part):
-			case k.unreadable != nil:
-				unreadable = k.unreadable
-			default:
+		for i, k := range kinds {
+			if errs[i] == nil {
 				compared++
-				e.checkCRD(ctx, c, on, k)
+				e.checkCRD(ctx, c, on, k, live[i])
 			}
 		}
 		if compared > 0 {
 			c.looked("%s on %s", display.Count(compared, "CRD"), where)
 		}
-		if unreadable != nil {
+		if unreadable := cmp.Or(errs...); unreadable != nil {
 			c.failedTo("the CRDs of "+where, unreadable)
 		}
 	}
 }
 
-func (e *exam) checkCRD(ctx context.Context, c *Check, on *cluster, k kind) {
-	item, live := Item{Name: k.crd.Name}, k.live
+// checkCRD takes nil for one that is missing.
+func (e *exam) checkCRD(ctx context.Context, c *Check, on *cluster, k kind, live *apiextensionsv1.CustomResourceDefinition) {
+	item := Item{Name: k.crd.Name}
 	report := func(severity Result, reason, message, fix string, commands ...string) {
 		item.Commands = commands
 		c.found(Finding{Severity: severity, Reason: reason, Message: fmt.Sprintf(message, on.role), Fix: fix}, item)

@@ -233,7 +233,7 @@ func (e *exam) checkHubsKubeconfig(ctx context.Context, c *Check) {
 }
 
 func (e *exam) checkDirectors(ctx context.Context, c *Check) {
-	if !e.hub.runs("bosh") || !e.platform.has(func(k kind) bool { return k.served && k.crd.Name == resourceDirectors }) {
+	if !e.hub.runs("bosh") || !e.platform.has(func(k kind) bool { return k.crd.Name == resourceDirectors }) {
 		return
 	}
 	var directors bosh.DirectorList

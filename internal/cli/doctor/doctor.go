@@ -139,6 +139,9 @@ func (e *exam) prepare(ctx context.Context, warnings io.Writer) error {
 		}
 	}
 	e.hub = e.readSettings(ctx)
+	if e.hub.deployment == nil && e.platform.serves(roleOnboarding) && !e.platform.serves(rolePlatform) {
+		e.platform.down = errOnlyOnboarding
+	}
 	switch {
 	case !e.hub.separateOnboarding:
 		e.onboarding = e.platform

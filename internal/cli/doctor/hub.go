@@ -80,6 +80,7 @@ func (e *exam) checkHub(_ context.Context, c *Check) {
 		return
 	}
 	if len(r.Running) == 0 {
+		c.looked("the Leases")
 		c.found(e.noHub(), items(r.Silent, "its Lease stands still")...)
 		return
 	}

@@ -1,6 +1,7 @@
 package doctor
 
 import (
+	"cmp"
 	"io"
 	"slices"
 	"strings"
@@ -18,7 +19,7 @@ const (
 func (r *Report) Print(out io.Writer) {
 	rows := [][]string{{"CHECK", "RESULT", "CHECKED"}}
 	for _, c := range r.Checks {
-		rows = append(rows, []string{c.Name, string(c.Result), strings.Join(c.Looked, "; ")})
+		rows = append(rows, []string{c.Name, string(c.Result), cmp.Or(strings.Join(c.Looked, "; "), "-")})
 	}
 	display.Table(out, rows)
 

@@ -76,10 +76,14 @@ func (e *exam) review(ctx context.Context, c *Check, what string, roles []string
 		c.failedTo(what, err)
 		return
 	}
-	c.looked("%s on %s", display.Count(len(rights), "right"), where)
+	if on == e.platform && len(e.hub.Parts) > 0 {
+		c.looked("%s on %s, with %s", display.Count(len(rights), "right"), where, strings.Join(e.hub.Parts, ", "))
+	} else {
+		c.looked("%s on %s", display.Count(len(rights), "right"), where)
+	}
 	if len(denied) > 0 {
 		finding := Finding{Severity: Failed, Reason: "RightsMissing",
-			Message: fmt.Sprintf("On %s, the hub's account %s lacks %s of the %d that this version needs.", where, account, display.Count(len(denied), "right"), len(rights))}
+			Message: fmt.Sprintf("On %s, the hub's account %s lacks %d of the %d rights that this version needs.", where, account, len(denied), len(rights))}
 		finding.Fix, finding.Commands = e.grant(on, account, sets)
 		c.found(finding, describeRights(denied)...)
 	}

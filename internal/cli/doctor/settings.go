@@ -132,7 +132,7 @@ func (e *exam) infer(ctx context.Context, s *settings) {
 	if e.given != nil {
 		s.separateOnboarding = !e.given.is(e.platform)
 	} else {
-		s.separateOnboarding = !e.platform.has(func(k kind) bool { return k.home == roleOnboarding })
+		s.separateOnboarding = !e.platform.serves(roleOnboarding)
 	}
 }
 
