@@ -61,6 +61,7 @@ func TestHubProcess(t *testing.T) {
 			}
 		}
 	})
+	metricsFollowTheWork(t, f, shoot)
 	harness.Step(t, "a taken port ends a hub with the cause", func(t *testing.T) {
 		taken := strings.TrimPrefix(f.Hub.MetricsURL, "http://")
 		f.Trellis(t, "hub", "--health-addr", "0", "--metrics-addr", taken).MustFail(t, taken, "address already in use")
@@ -75,11 +76,12 @@ func TestHubProcess(t *testing.T) {
 		if holder := leader(t); holder != f.Hub.Identity {
 			t.Errorf("%q leads", holder)
 		}
-		shootHost := fmt.Sprintf("host=%q", strings.TrimPrefix(f.Shoots[0].Config().Host, "https://"))
+		const shootHost = `host="shoot"`
 		if f.Hub.Metric(t, "rest_client_requests_total", shootHost) == 0 || standby.Metric(t, "rest_client_requests_total", shootHost) != 0 {
 			t.Error("want requests to the shoot from its owner, and from it alone")
 		}
 		standby.AwaitMetric(t, 0, "trellis_connected_shoots")
+		wantOnlyTheLeaderToReport(t, f.Hub, standby)
 		for _, controller := range []string{`controller="demand"`, `controller="rollout"`} {
 			const passes = "controller_runtime_reconcile_total"
 			if f.Hub.Metric(t, passes, controller) == 0 || standby.Metric(t, passes, controller) != 0 {
@@ -95,6 +97,7 @@ func TestHubProcess(t *testing.T) {
 			t.Error("the stopped hub did not give up the Lease")
 		}
 		standby.AwaitMetric(t, 1, "trellis_connected_shoots")
+		awaitSeries(t, standby, series{`trellis_leader`: 1, `trellis_shoots{connection="kubeconfig",state="Ready"}`: 1})
 		grantAccess(t, f, viewRequest("handed-over", "one")).awaitWorks(t)
 		for _, write := range f.Shoots[0].HubWrites(t)[writes:] {
 			if !strings.Contains(write.Name, "handed-over") {

@@ -13,9 +13,9 @@ import (
 )
 
 var (
-	states     = []state.State{state.Ready, state.Pending, state.Progressing, state.Failed, state.Paused, state.Deleting}
-	withHeld   = metrics.Closed("state", append(slices.Clone(states), state.Held)...)
-	deletedOne = metrics.Closed("kind", kindShoot, kindRegistration, kindInstallation, kindRequest, kindBinding, kindBucket, kindEntry)
+	states      = []state.State{state.Ready, state.Pending, state.Progressing, state.Failed, state.Paused, state.Deleting}
+	withHeld    = metrics.Closed("state", append(slices.Clone(states), state.Held)...)
+	deletedKind = metrics.Closed("kind", kindShoot, kindRegistration, kindInstallation, kindRequest, kindBinding, kindBucket, kindEntry)
 )
 
 // Shoots.
@@ -66,8 +66,8 @@ var (
 	renewalsFailing    = newGauge("trellis_access_renewals_failing", "Tokens that end before their access does, and that the hub cannot renew now.")
 	revocationsPending = newGauge("trellis_access_revocations_pending", "Access of people and programs that has expired or was deleted, and is not revoked yet.")
 
-	deletions      = newGauge("trellis_deletions", "Objects whose deletion is under way, by kind.", deletedOne)
-	oldestDeletion = newGauge("trellis_oldest_deletion_age_seconds", "For how long the oldest of those deletions has been under way, by kind.", deletedOne)
+	deletions      = newGauge("trellis_deletions", "Objects whose deletion is under way, by kind.", deletedKind)
+	oldestDeletion = newGauge("trellis_oldest_deletion_age_seconds", "For how long the oldest of those deletions has been under way, by kind.", deletedKind)
 )
 
 // gauges holds all of the above.

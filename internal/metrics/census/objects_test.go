@@ -83,8 +83,11 @@ func TestDeletionsCountFromWhenTheyMayBegin(t *testing.T) {
 	parse(t, `[{metadata: {deletionTimestamp: <11:56>}}]`, &o.requests.Items)
 	// The API server's clock is ahead.
 	parse(t, `[{metadata: {deletionTimestamp: <12:01>}}]`, &o.bindings.Items)
-	parse(t, `[{metadata: {deletionTimestamp: <01:00>}, spec: {deletionGracePeriod: 24h}}]`, &o.buckets.Items)
-	parse(t, `[{metadata: {deletionTimestamp: <01:00>}, spec: {deletionGracePeriod: 10h}}]`, &o.entries.Items)
+	parse(t, `[{metadata: {deletionTimestamp: <01:00>}, spec: {deletionGracePeriod: 24h}}, {metadata: {name: waits, deletionTimestamp: <01:00>}}]`, &o.buckets.Items)
+	parse(t, `
+- {metadata: {deletionTimestamp: <01:00>}, spec: {deletionGracePeriod: 10h}}
+- {metadata: {deletionTimestamp: <01:00>}, spec: {deletionGracePeriod: 12h, bucketRef: {name: waits}}}
+`, &o.entries.Items)
 	const count, age = "trellis_deletions", "trellis_oldest_deletion_age_seconds"
 	want := samples{
 		count + "{Shoot}": 2, age + "{Shoot}": 7200,
