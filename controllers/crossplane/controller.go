@@ -13,6 +13,7 @@ import (
 	services "github.com/trellis-hub/trellis/api/services/v1alpha1"
 	xp "github.com/trellis-hub/trellis/internal/crossplane"
 	"github.com/trellis-hub/trellis/internal/index"
+	"github.com/trellis-hub/trellis/internal/lookup"
 	"github.com/trellis-hub/trellis/internal/reconciler"
 	"github.com/trellis-hub/trellis/internal/tenancy"
 )
@@ -68,7 +69,7 @@ func (h *handler) begin(ctx context.Context, object *services.Crossplane, platfo
 	if p.binding, err = tenancy.Binding(ctx, platform, key); err != nil {
 		return nil, err
 	}
-	if p.instance, err = xp.Lookup[services.CrossplaneInstance](ctx, platform, tenancy.BindingKey(key)); err != nil {
+	if p.instance, err = lookup.Find[services.CrossplaneInstance](ctx, platform, tenancy.BindingKey(key)); err != nil {
 		return nil, err
 	}
 	if p.instance != nil && p.instance.Spec.ClaimRef.Key() != key {

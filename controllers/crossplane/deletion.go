@@ -10,6 +10,7 @@ import (
 	fleet "github.com/trellis-hub/trellis/api/fleet/v1alpha1"
 	services "github.com/trellis-hub/trellis/api/services/v1alpha1"
 	xp "github.com/trellis-hub/trellis/internal/crossplane"
+	"github.com/trellis-hub/trellis/internal/lookup"
 	"github.com/trellis-hub/trellis/internal/reconciler"
 	"github.com/trellis-hub/trellis/internal/tenancy"
 )
@@ -43,7 +44,7 @@ func (p *pass) claimIsLeaving(ctx context.Context) (bool, error) {
 	if p.binding == nil || !p.binding.DeletionTimestamp.IsZero() {
 		return false, nil
 	}
-	claim, err := xp.Lookup[fleet.ShootClaim](ctx, p.Live, client.ObjectKeyFromObject(p.object))
+	claim, err := lookup.Find[fleet.ShootClaim](ctx, p.Live, client.ObjectKeyFromObject(p.object))
 	if err != nil || claim == nil {
 		return false, err
 	}

@@ -13,6 +13,7 @@ import (
 	fleet "github.com/trellis-hub/trellis/api/fleet/v1alpha1"
 	services "github.com/trellis-hub/trellis/api/services/v1alpha1"
 	xp "github.com/trellis-hub/trellis/internal/crossplane"
+	"github.com/trellis-hub/trellis/internal/lookup"
 	"github.com/trellis-hub/trellis/internal/reconciler"
 )
 
@@ -52,7 +53,7 @@ func (c controller) reconcile(ctx context.Context, key types.NamespacedName) err
 		return nil
 	}
 	// The cache could miss a record that was just made.
-	instance, err := xp.Lookup[services.CrossplaneInstance](ctx, c.Live, key)
+	instance, err := lookup.Find[services.CrossplaneInstance](ctx, c.Live, key)
 	if err != nil {
 		return err
 	}

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 
-	"k8s.io/apimachinery/pkg/api/equality"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -17,6 +16,7 @@ import (
 	xp "github.com/trellis-hub/trellis/internal/crossplane"
 	"github.com/trellis-hub/trellis/internal/demand"
 	"github.com/trellis-hub/trellis/internal/inputs"
+	"github.com/trellis-hub/trellis/internal/lookup"
 	"github.com/trellis-hub/trellis/internal/pershoot"
 	"github.com/trellis-hub/trellis/internal/reconciler"
 	"github.com/trellis-hub/trellis/internal/tenancy"
@@ -39,7 +39,7 @@ func (p *pass) installationKey() types.NamespacedName {
 }
 
 func (p *pass) readInstallation(ctx context.Context, reader client.Reader) (err error) {
-	p.installation, err = xp.Lookup[install.ControllerInstallation](ctx, reader, p.installationKey())
+	p.installation, err = lookup.Find[install.ControllerInstallation](ctx, reader, p.installationKey())
 	return err
 }
 
@@ -71,7 +71,7 @@ func (p *pass) ensureCore(ctx context.Context) (finding, error) {
 	failed := installing
 	failed.health, failed.outcome = services.Failed, reconciler.Stalled(xp.ReasonInstallFailed, "%s could not be installed, and the hub keeps trying; the operators can see why", assigned.Item)
 
-	revision, err := xp.Lookup[install.DeploymentRevision](ctx, p.Client, types.NamespacedName{Name: assigned.Source})
+	revision, err := lookup.Find[install.DeploymentRevision](ctx, p.Client, types.NamespacedName{Name: assigned.Source})
 	if err != nil || revision == nil {
 		installing.outcome = installing.outcome.Within(crdPoll)
 		return installing, err
@@ -145,11 +145,8 @@ func (p *pass) recordVersion(ctx context.Context, version string) error {
 func (p *pass) writeInstallation(ctx context.Context, revision, digest string) error {
 	ref := &common.Reference{Name: revision}
 	if p.installation != nil {
-		before, spec := p.installation.DeepCopy(), &p.installation.Spec
-		if spec.RevisionRef, spec.InputsDigest = ref, digest; equality.Semantic.DeepEqual(before.Spec, *spec) {
-			return nil
-		}
-		return p.Client.Patch(ctx, p.installation, client.MergeFromWithOptions(before, client.MergeFromWithOptimisticLock{}))
+		spec := &p.installation.Spec
+		return reconciler.Patch(ctx, p.Client, p.installation, func() { spec.RevisionRef, spec.InputsDigest = ref, digest })
 	}
 	if leaving, err := pershoot.Leaving(ctx, p.Live, p.target.Shoot); leaving || err != nil {
 		return err
@@ -174,11 +171,7 @@ func (p *pass) deleteInstallation(ctx context.Context, policy fleet.DeletionPoli
 	if !p.ownsInstallation() {
 		return reconciler.Proceed()
 	}
-	var err error
-	if before := p.installation.DeepCopy(); before.Spec.DeletionPolicy != policy {
-		p.installation.Spec.DeletionPolicy = policy
-		err = p.Client.Patch(ctx, p.installation, client.MergeFromWithOptions(before, client.MergeFromWithOptimisticLock{}))
-	}
+	err := reconciler.Patch(ctx, p.Client, p.installation, func() { p.installation.Spec.DeletionPolicy = policy })
 	if err == nil && p.installation.DeletionTimestamp.IsZero() {
 		err = p.Client.Delete(ctx, p.installation, client.Preconditions{UID: &p.installation.UID})
 	}

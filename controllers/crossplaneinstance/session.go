@@ -22,6 +22,7 @@ import (
 	"github.com/trellis-hub/trellis/clusteraccess"
 	xp "github.com/trellis-hub/trellis/internal/crossplane"
 	"github.com/trellis-hub/trellis/internal/crossplane/packages"
+	"github.com/trellis-hub/trellis/internal/lookup"
 	"github.com/trellis-hub/trellis/internal/reconciler"
 )
 
@@ -108,6 +109,6 @@ func (p *pass) giveUp(ctx context.Context, access *clusteraccess.Manager) error 
 }
 
 func (p *pass) holds(ctx context.Context, access *clusteraccess.Manager) (bool, error) {
-	request, err := xp.Lookup[fleet.AccessRequest](ctx, p.Client, access.RequestKey(p.target.Key))
+	request, err := lookup.Find[fleet.AccessRequest](ctx, p.Client, access.RequestKey(p.target.Key))
 	return request != nil && request.DeletionTimestamp.IsZero(), err
 }

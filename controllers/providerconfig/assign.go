@@ -15,6 +15,7 @@ import (
 	install "github.com/trellis-hub/trellis/api/install/v1alpha1"
 	services "github.com/trellis-hub/trellis/api/services/v1alpha1"
 	xp "github.com/trellis-hub/trellis/internal/crossplane"
+	"github.com/trellis-hub/trellis/internal/lookup"
 	"github.com/trellis-hub/trellis/internal/names"
 	"github.com/trellis-hub/trellis/internal/reconciler"
 	"github.com/trellis-hub/trellis/internal/rollout"
@@ -49,7 +50,7 @@ func (p *pass) assign(ctx context.Context) (xp.Progress, error) {
 			continue
 		}
 		p.catalogue.Assign(instance)
-		shoot, err := xp.Lookup[fleet.Shoot](ctx, p.Client, instance.Spec.ShootRef.Key())
+		shoot, err := lookup.Find[fleet.Shoot](ctx, p.Client, instance.Spec.ShootRef.Key())
 		if err != nil {
 			return xp.Progress{}, err
 		}

@@ -14,6 +14,7 @@ import (
 	fleet "github.com/trellis-hub/trellis/api/fleet/v1alpha1"
 	"github.com/trellis-hub/trellis/internal/blueprint"
 	"github.com/trellis-hub/trellis/internal/display"
+	"github.com/trellis-hub/trellis/internal/lookup"
 	"github.com/trellis-hub/trellis/internal/mirror"
 	"github.com/trellis-hub/trellis/internal/platform"
 	"github.com/trellis-hub/trellis/internal/view/state"
@@ -45,7 +46,7 @@ the class's annotation ` + fleet.AnnotationRollOut + `.`,
 }
 
 func (c *blueprintRolloutCommand) run(ctx context.Context, p *platform.Platform, name string) error {
-	class, err := platform.Find[fleet.ShootClass](ctx, p, client.ObjectKey{Name: name})
+	class, err := lookup.Find[fleet.ShootClass](ctx, p, client.ObjectKey{Name: name})
 	switch {
 	case err != nil:
 		return err
@@ -115,7 +116,7 @@ func newBlueprintDestroy(a *app) *cobra.Command {
 }
 
 func doom(ctx context.Context, p *platform.Platform, name string) error {
-	instance, err := platform.Find[fleet.BlueprintInstance](ctx, p, client.ObjectKey{Name: name})
+	instance, err := lookup.Find[fleet.BlueprintInstance](ctx, p, client.ObjectKey{Name: name})
 	switch {
 	case err != nil:
 		return err
@@ -124,7 +125,7 @@ func doom(ctx context.Context, p *platform.Platform, name string) error {
 	}
 	before := instance.DeepCopy()
 	if instance.Spec.ReleasedAt == nil {
-		switch binding, err := platform.Find[fleet.ShootBinding](ctx, p, client.ObjectKey{Name: instance.Spec.BindingName}); {
+		switch binding, err := lookup.Find[fleet.ShootBinding](ctx, p, client.ObjectKey{Name: instance.Spec.BindingName}); {
 		case err != nil:
 			return err
 		case binding != nil && blueprint.IsSeatOf(instance, binding):

@@ -15,6 +15,7 @@ import (
 	install "github.com/trellis-hub/trellis/api/install/v1alpha1"
 	services "github.com/trellis-hub/trellis/api/services/v1alpha1"
 	"github.com/trellis-hub/trellis/internal/display"
+	"github.com/trellis-hub/trellis/internal/lookup"
 	"github.com/trellis-hub/trellis/internal/mirror"
 	"github.com/trellis-hub/trellis/internal/platform"
 	"github.com/trellis-hub/trellis/internal/sandbox"
@@ -34,7 +35,7 @@ func (c *sandboxCommand) runDemo(ctx context.Context, s *sandbox.Sandbox) error 
 	defer cancel()
 	operator := s.Platform.KubeconfigPath
 	err := c.as(operator).onPlatform(func(p *platform.Platform) error {
-		existing, err := platform.Find[install.ControllerRegistration](ctx, p, client.ObjectKey{Name: c.demoName})
+		existing, err := lookup.Find[install.ControllerRegistration](ctx, p, client.ObjectKey{Name: c.demoName})
 		if err != nil || existing != nil {
 			return err
 		}

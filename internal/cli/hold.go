@@ -16,6 +16,7 @@ import (
 	install "github.com/trellis-hub/trellis/api/install/v1alpha1"
 	"github.com/trellis-hub/trellis/internal/display"
 	"github.com/trellis-hub/trellis/internal/incident"
+	"github.com/trellis-hub/trellis/internal/lookup"
 	"github.com/trellis-hub/trellis/internal/mirror"
 	"github.com/trellis-hub/trellis/internal/platform"
 	"github.com/trellis-hub/trellis/internal/reconciler"
@@ -66,7 +67,7 @@ func (a *app) onScene(cmd *cobra.Command, work func(context.Context, *scene) err
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		return a.onPlatform(func(p *platform.Platform) (err error) {
 			s, list := &scene{Platform: p, name: strings.Join(args[1:], "")}, &install.ControllerInstallationList{}
-			if s.shoot, err = platform.Find[fleet.Shoot](cmd.Context(), p, client.ObjectKey{Namespace: p.Namespace, Name: args[0]}); err != nil {
+			if s.shoot, err = lookup.Find[fleet.Shoot](cmd.Context(), p, client.ObjectKey{Namespace: p.Namespace, Name: args[0]}); err != nil {
 				return err
 			} else if s.shoot == nil {
 				return noShoot(args[0], p.Namespace)

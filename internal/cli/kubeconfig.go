@@ -15,6 +15,7 @@ import (
 	fleet "github.com/trellis-hub/trellis/api/fleet/v1alpha1"
 	"github.com/trellis-hub/trellis/internal/cli/access"
 	"github.com/trellis-hub/trellis/internal/display"
+	"github.com/trellis-hub/trellis/internal/lookup"
 	"github.com/trellis-hub/trellis/internal/platform"
 )
 
@@ -86,7 +87,7 @@ func (c *kubeconfigCommand) run(ctx context.Context, name string) error {
 		return c.output.Objects(c.Out, c.accessClaim(c.namespace, name))
 	}
 	return c.onOnboarding(func(p *platform.Platform) error {
-		shootClaim, err := platform.Find[fleet.ShootClaim](ctx, p, client.ObjectKey{Namespace: p.Namespace, Name: name})
+		shootClaim, err := lookup.Find[fleet.ShootClaim](ctx, p, client.ObjectKey{Namespace: p.Namespace, Name: name})
 		if err != nil {
 			return err
 		}

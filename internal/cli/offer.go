@@ -10,6 +10,7 @@ import (
 
 	fleet "github.com/trellis-hub/trellis/api/fleet/v1alpha1"
 	"github.com/trellis-hub/trellis/internal/display"
+	"github.com/trellis-hub/trellis/internal/lookup"
 	"github.com/trellis-hub/trellis/internal/platform"
 	"github.com/trellis-hub/trellis/internal/retry"
 	"github.com/trellis-hub/trellis/internal/tenancy"
@@ -48,7 +49,7 @@ made in the cluster, such as workloads, Secrets and accounts of their own.`,
 
 func (c *offerCommand) run(ctx context.Context, p *platform.Platform, name string) error {
 	key, bindings := client.ObjectKey{Namespace: p.Namespace, Name: name}, &fleet.ShootBindingList{}
-	shoot, err := platform.Find[fleet.Shoot](ctx, p, key)
+	shoot, err := lookup.Find[fleet.Shoot](ctx, p, key)
 	if err == nil {
 		err = p.List(ctx, bindings)
 	}

@@ -14,6 +14,7 @@ import (
 	"github.com/trellis-hub/trellis/internal/demand"
 	"github.com/trellis-hub/trellis/internal/display"
 	"github.com/trellis-hub/trellis/internal/incident"
+	"github.com/trellis-hub/trellis/internal/lookup"
 	"github.com/trellis-hub/trellis/internal/platform"
 )
 
@@ -68,8 +69,8 @@ func (a *app) revisionToPin(ctx context.Context, s *scene, asked string) (string
 			}
 			return i.Spec.RevisionRef.Name, nil
 		}
-		registration, registrationErr := platform.Find[install.ControllerRegistration](ctx, s, client.ObjectKey{Name: s.name})
-		revision, err := platform.Find[install.DeploymentRevision](ctx, s, client.ObjectKey{Name: asked})
+		registration, registrationErr := lookup.Find[install.ControllerRegistration](ctx, s, client.ObjectKey{Name: s.name})
+		revision, err := lookup.Find[install.DeploymentRevision](ctx, s, client.ObjectKey{Name: asked})
 		switch err = errors.Join(registrationErr, err); {
 		case err != nil:
 			return "", err

@@ -3,7 +3,6 @@ package crossplane
 import (
 	"context"
 
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -11,25 +10,12 @@ import (
 
 	fleet "github.com/trellis-hub/trellis/api/fleet/v1alpha1"
 	services "github.com/trellis-hub/trellis/api/services/v1alpha1"
+	"github.com/trellis-hub/trellis/internal/lookup"
 )
-
-// Lookup returns an object, or nil if there is none.
-func Lookup[T any, P interface {
-	*T
-	client.Object
-}](ctx context.Context, reader client.Reader, key types.NamespacedName) (P, error) {
-	object := P(new(T))
-	if err := reader.Get(ctx, key, object); apierrors.IsNotFound(err) {
-		return nil, nil
-	} else if err != nil {
-		return nil, err
-	}
-	return object, nil
-}
 
 // Config returns the catalogue, or nil.
 func Config(ctx context.Context, platform client.Reader) (*services.ProviderConfig, error) {
-	return Lookup[services.ProviderConfig](ctx, platform, types.NamespacedName{Name: services.ProviderConfigName})
+	return lookup.Find[services.ProviderConfig](ctx, platform, types.NamespacedName{Name: services.ProviderConfigName})
 }
 
 // Hold puts the service's finalizer on a binding.

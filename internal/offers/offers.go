@@ -14,7 +14,7 @@ import (
 	install "github.com/trellis-hub/trellis/api/install/v1alpha1"
 	"github.com/trellis-hub/trellis/internal/demand"
 	"github.com/trellis-hub/trellis/internal/index"
-	"github.com/trellis-hub/trellis/internal/reconciler"
+	"github.com/trellis-hub/trellis/internal/lookup"
 )
 
 // All returns every registration's offer. From a cache, its objects are the cache's own and must not be changed.
@@ -26,10 +26,10 @@ func All(ctx context.Context, platform client.Reader) (demand.Offers, error) {
 	all := make([]*demand.Offer, len(registrations.Items))
 	for i := range registrations.Items {
 		registration := &registrations.Items[i]
-		deployment, err := find(ctx, platform, types.NamespacedName{Name: registration.Spec.Deployment.DeploymentRef.Name}, &install.ControllerDeployment{})
+		deployment, err := lookup.Find[install.ControllerDeployment](ctx, platform, types.NamespacedName{Name: registration.Spec.Deployment.DeploymentRef.Name}, client.UnsafeDisableDeepCopy)
 		var revision *install.DeploymentRevision
 		if deployment != nil && deployment.Status.RevisionRef != nil {
-			revision, err = find(ctx, platform, types.NamespacedName{Name: deployment.Status.RevisionRef.Name}, &install.DeploymentRevision{})
+			revision, err = lookup.Find[install.DeploymentRevision](ctx, platform, types.NamespacedName{Name: deployment.Status.RevisionRef.Name}, client.UnsafeDisableDeepCopy)
 		}
 		if err != nil {
 			return demand.Offers{}, err
@@ -52,7 +52,7 @@ func LiveStateOf(ctx context.Context, platform client.Reader, key types.Namespac
 // readState takes a selection that covers at least the shoot's objects, and none of another namespace.
 func readState(ctx context.Context, platform client.Reader, key types.NamespacedName, selection client.ListOption) (demand.State, error) {
 	installations, buckets, entries := &install.ControllerInstallationList{}, &install.BackupBucketList{}, &install.BackupEntryList{}
-	shoot, err := find(ctx, platform, key, &fleet.Shoot{})
+	shoot, err := lookup.Find[fleet.Shoot](ctx, platform, key, client.UnsafeDisableDeepCopy)
 	for _, list := range []client.ObjectList{installations, buckets, entries} {
 		err = errors.Join(err, platform.List(ctx, list, selection, client.UnsafeDisableDeepCopy))
 	}
@@ -69,32 +69,9 @@ func readState(ctx context.Context, platform client.Reader, key types.Namespaced
 			continue
 		}
 		var bucket *install.BackupBucket
-		if bucket, err = find(ctx, platform, types.NamespacedName{Namespace: key.Namespace, Name: name}, &install.BackupBucket{}); bucket != nil {
+		if bucket, err = lookup.Find[install.BackupBucket](ctx, platform, types.NamespacedName{Namespace: key.Namespace, Name: name}, client.UnsafeDisableDeepCopy); bucket != nil {
 			state.Buckets = append(state.Buckets, *bucket)
 		}
 	}
 	return state, err
-}
-
-func find[T client.Object](ctx context.Context, platform client.Reader, key types.NamespacedName, into T) (found T, err error) {
-	if err = platform.Get(ctx, key, into, client.UnsafeDisableDeepCopy); err != nil {
-		return found, client.IgnoreNotFound(err)
-	}
-	return into, nil
-}
-
-// WatchDeployments wakes what affected names for each registration whose deployment or revision changes.
-func WatchDeployments(c *reconciler.Controller, affected func(ctx context.Context, registration string) []types.NamespacedName) {
-	ofDeployment := func(ctx context.Context, deployment string) (keys []types.NamespacedName) {
-		for _, registration := range index.Keys(ctx, c.Client, &install.ControllerRegistrationList{}, index.ByDeployment(deployment)) {
-			keys = append(keys, affected(ctx, registration.Name)...)
-		}
-		return keys
-	}
-	c.Watch(&install.ControllerDeployment{}, func(ctx context.Context, deployment client.Object) []types.NamespacedName {
-		return ofDeployment(ctx, deployment.GetName())
-	})
-	c.Watch(&install.DeploymentRevision{}, func(ctx context.Context, revision client.Object) []types.NamespacedName {
-		return ofDeployment(ctx, revision.GetLabels()[install.LabelDeployment])
-	})
 }

@@ -94,15 +94,3 @@ func (p *Platform) Explain(err error) error {
 	}
 	return err
 }
-
-// Find returns the named object, or nil if there is none.
-func Find[T any, P interface {
-	*T
-	client.Object
-}](ctx context.Context, c client.Reader, key client.ObjectKey) (P, error) {
-	object := P(new(T))
-	if err := c.Get(ctx, key, object); err != nil {
-		return nil, client.IgnoreNotFound(err)
-	}
-	return object, nil
-}

@@ -8,6 +8,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	install "github.com/trellis-hub/trellis/api/install/v1alpha1"
+	"github.com/trellis-hub/trellis/internal/lookup"
 	"github.com/trellis-hub/trellis/internal/platform"
 )
 
@@ -22,7 +23,7 @@ type Subject struct {
 
 // Read fails if there is no such registration.
 func Read(ctx context.Context, c client.Reader, name string) (*Subject, error) {
-	registration, err := platform.Find[install.ControllerRegistration](ctx, c, client.ObjectKey{Name: name})
+	registration, err := lookup.Find[install.ControllerRegistration](ctx, c, client.ObjectKey{Name: name})
 	if err != nil {
 		return nil, err
 	}
@@ -35,7 +36,7 @@ func Read(ctx context.Context, c client.Reader, name string) (*Subject, error) {
 // Of reads the rest of a registration's Subject.
 func Of(ctx context.Context, c client.Reader, registration *install.ControllerRegistration) (s *Subject, err error) {
 	s, name := &Subject{Registration: registration}, registration.Name
-	if s.deployment, err = platform.Find[install.ControllerDeployment](ctx, c, client.ObjectKey{Name: registration.Spec.Deployment.DeploymentRef.Name}); err != nil {
+	if s.deployment, err = lookup.Find[install.ControllerDeployment](ctx, c, client.ObjectKey{Name: registration.Spec.Deployment.DeploymentRef.Name}); err != nil {
 		return nil, err
 	}
 	record := &install.Rollout{}

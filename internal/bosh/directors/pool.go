@@ -17,6 +17,7 @@ import (
 	"github.com/trellis-hub/trellis/api/common"
 	install "github.com/trellis-hub/trellis/api/install/v1alpha1"
 	"github.com/trellis-hub/trellis/internal/bosh/director"
+	"github.com/trellis-hub/trellis/internal/lookup"
 	"github.com/trellis-hub/trellis/internal/reconciler"
 	"github.com/trellis-hub/trellis/internal/referenced"
 )
@@ -110,11 +111,7 @@ func (p *Pool) AsHub(ctx context.Context, d *bosh.Director) (*director.Client, e
 
 // Find returns a Director, which must not be changed, or nil if there is none.
 func Find(ctx context.Context, cache client.Reader, name string) (*bosh.Director, error) {
-	d := &bosh.Director{}
-	if err := cache.Get(ctx, client.ObjectKey{Name: name}, d, client.UnsafeDisableDeepCopy); err != nil {
-		return nil, client.IgnoreNotFound(err)
-	}
-	return d, nil
+	return lookup.Find[bosh.Director](ctx, cache, client.ObjectKey{Name: name}, client.UnsafeDisableDeepCopy)
 }
 
 // Usable reports whether a Director may be called. Only its own controller calls one that is not.

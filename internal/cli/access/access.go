@@ -13,6 +13,7 @@ import (
 
 	"github.com/trellis-hub/trellis/api/common"
 	fleet "github.com/trellis-hub/trellis/api/fleet/v1alpha1"
+	"github.com/trellis-hub/trellis/internal/lookup"
 	"github.com/trellis-hub/trellis/internal/platform"
 )
 
@@ -37,7 +38,7 @@ func NewRequest(shoot client.ObjectKey, roles []string, inNamespace string, ttl 
 // Check fails if a request could not be created, or its Shoot does not exist. It writes nothing.
 func Check(ctx context.Context, p *platform.Platform, request *fleet.AccessRequest) error {
 	key := client.ObjectKey{Namespace: request.Namespace, Name: request.Spec.ShootRef.Name}
-	shoot, err := platform.Find[fleet.Shoot](ctx, p, key)
+	shoot, err := lookup.Find[fleet.Shoot](ctx, p, key)
 	switch {
 	case err != nil:
 		return err

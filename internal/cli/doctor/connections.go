@@ -18,7 +18,7 @@ import (
 	fleet "github.com/trellis-hub/trellis/api/fleet/v1alpha1"
 	"github.com/trellis-hub/trellis/internal/kubeconfig"
 	"github.com/trellis-hub/trellis/internal/kubeconfigfile"
-	"github.com/trellis-hub/trellis/internal/platform"
+	"github.com/trellis-hub/trellis/internal/lookup"
 )
 
 // oldestKubernetes is the first with the admission policies that the chart and init make.
@@ -100,7 +100,7 @@ func (e *exam) hubsKubeconfig(ctx context.Context) (*corev1.Secret, error) {
 	if !e.hub.separateOnboarding || e.hub.onboardingSecret == "" || e.platform.down != nil {
 		return nil, nil
 	}
-	return platform.Find[corev1.Secret](ctx, e.platform, client.ObjectKey{Namespace: common.HubNamespace, Name: e.hub.onboardingSecret})
+	return lookup.Find[corev1.Secret](ctx, e.platform, client.ObjectKey{Namespace: common.HubNamespace, Name: e.hub.onboardingSecret})
 }
 
 // connectAsHub sends the hub's token only where the hub sends it. It returns nil without such a Secret.

@@ -14,7 +14,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/trellis-hub/trellis/internal/display"
-	"github.com/trellis-hub/trellis/internal/platform"
+	"github.com/trellis-hub/trellis/internal/lookup"
 )
 
 func (e *exam) checkCRDs(ctx context.Context, c *Check) {
@@ -27,7 +27,7 @@ func (e *exam) checkCRDs(ctx context.Context, c *Check) {
 		live, errs := make([]*apiextensionsv1.CustomResourceDefinition, len(kinds)), make([]error, len(kinds))
 		// By name, since a cluster can have thousands of other CRDs.
 		inParallel(len(kinds), func(i int) {
-			live[i], errs[i] = platform.Find[apiextensionsv1.CustomResourceDefinition](ctx, on, client.ObjectKeyFromObject(kinds[i].crd))
+			live[i], errs[i] = lookup.Find[apiextensionsv1.CustomResourceDefinition](ctx, on, client.ObjectKeyFromObject(kinds[i].crd))
 		})
 		compared := 0
 		for i, k := range kinds {

@@ -15,8 +15,8 @@ import (
 
 	"github.com/trellis-hub/trellis/api/common"
 	"github.com/trellis-hub/trellis/internal/join"
+	"github.com/trellis-hub/trellis/internal/lookup"
 	"github.com/trellis-hub/trellis/internal/onboarding"
-	"github.com/trellis-hub/trellis/internal/platform"
 )
 
 // hubName is that of the chart's Deployment and of the leader's Lease.
@@ -61,7 +61,7 @@ func (s settings) runs(part string) bool { return part == "" || slices.Contains(
 func (e *exam) readSettings(ctx context.Context) settings {
 	s := settings{onboardingSecret: onboarding.DefaultSecret}
 	if e.platform.down == nil {
-		s.deployment, s.unreadable = platform.Find[appsv1.Deployment](ctx, e.platform, hubKey)
+		s.deployment, s.unreadable = lookup.Find[appsv1.Deployment](ctx, e.platform, hubKey)
 	}
 	if s.deployment == nil || !s.readPod(&s.deployment.Spec.Template.Spec) {
 		e.infer(ctx, &s)

@@ -17,7 +17,7 @@ import (
 	"github.com/trellis-hub/trellis/internal/charts"
 	"github.com/trellis-hub/trellis/internal/chartstore"
 	"github.com/trellis-hub/trellis/internal/display"
-	"github.com/trellis-hub/trellis/internal/platform"
+	"github.com/trellis-hub/trellis/internal/lookup"
 	"github.com/trellis-hub/trellis/internal/shell"
 	"github.com/trellis-hub/trellis/internal/values"
 )
@@ -96,7 +96,7 @@ func (r *Result) Print(out io.Writer, format display.Format) error {
 func (r *Result) Prepare(ctx context.Context, c client.Client) error {
 	var missing []*corev1.Secret
 	for _, secret := range r.Secrets {
-		switch there, err := platform.Find[corev1.Secret](ctx, c, client.ObjectKeyFromObject(secret)); {
+		switch there, err := lookup.Find[corev1.Secret](ctx, c, client.ObjectKeyFromObject(secret)); {
 		case err != nil:
 			return fmt.Errorf("reading Secret %s/%s: %w", secret.Namespace, secret.Name, err)
 		case there == nil:

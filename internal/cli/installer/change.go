@@ -18,6 +18,7 @@ import (
 	install "github.com/trellis-hub/trellis/api/install/v1alpha1"
 	"github.com/trellis-hub/trellis/internal/display"
 	"github.com/trellis-hub/trellis/internal/inputs"
+	"github.com/trellis-hub/trellis/internal/lookup"
 	"github.com/trellis-hub/trellis/internal/platform"
 	"github.com/trellis-hub/trellis/internal/view/state"
 )
@@ -99,10 +100,10 @@ func (in *Install) CheckValues() error {
 }
 
 func findPair(ctx context.Context, c client.Reader, name string) (found pair, err error) {
-	if found.deployment, err = platform.Find[install.ControllerDeployment](ctx, c, client.ObjectKey{Name: name}); err != nil {
+	if found.deployment, err = lookup.Find[install.ControllerDeployment](ctx, c, client.ObjectKey{Name: name}); err != nil {
 		return found, err
 	}
-	found.registration, err = platform.Find[install.ControllerRegistration](ctx, c, client.ObjectKey{Name: name})
+	found.registration, err = lookup.Find[install.ControllerRegistration](ctx, c, client.ObjectKey{Name: name})
 	return found, err
 }
 
@@ -112,7 +113,7 @@ func findPair(ctx context.Context, c client.Reader, name string) (found pair, er
 func (in *Install) keepRelease(ctx context.Context, c client.Reader, before pair) (err error) {
 	current := before.deployment
 	if r := before.registration; r != nil && r.Spec.Deployment.DeploymentRef.Name != in.deployment.Name {
-		if current, err = platform.Find[install.ControllerDeployment](ctx, c, client.ObjectKey{Name: r.Spec.Deployment.DeploymentRef.Name}); err != nil {
+		if current, err = lookup.Find[install.ControllerDeployment](ctx, c, client.ObjectKey{Name: r.Spec.Deployment.DeploymentRef.Name}); err != nil {
 			return err
 		}
 	}

@@ -12,12 +12,13 @@ import (
 	fleet "github.com/trellis-hub/trellis/api/fleet/v1alpha1"
 	"github.com/trellis-hub/trellis/internal/blueprint"
 	"github.com/trellis-hub/trellis/internal/display"
+	"github.com/trellis-hub/trellis/internal/lookup"
 	"github.com/trellis-hub/trellis/internal/platform"
 )
 
 // ReadCatalog returns that of the tenant's namespace.
 func ReadCatalog(ctx context.Context, p *platform.Platform) (*fleet.Catalog, error) {
-	catalog, err := platform.Find[fleet.Catalog](ctx, p, client.ObjectKey{Namespace: p.Namespace, Name: fleet.CatalogName})
+	catalog, err := lookup.Find[fleet.Catalog](ctx, p, client.ObjectKey{Namespace: p.Namespace, Name: fleet.CatalogName})
 	if err == nil && catalog == nil {
 		return nil, fmt.Errorf("no class is open to namespace %s: choose yours with -n, or ask the hub's operators", p.Namespace)
 	}

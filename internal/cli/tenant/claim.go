@@ -17,6 +17,7 @@ import (
 
 	fleet "github.com/trellis-hub/trellis/api/fleet/v1alpha1"
 	"github.com/trellis-hub/trellis/internal/display"
+	"github.com/trellis-hub/trellis/internal/lookup"
 	"github.com/trellis-hub/trellis/internal/mirror"
 	"github.com/trellis-hub/trellis/internal/platform"
 	"github.com/trellis-hub/trellis/internal/view/state"
@@ -24,7 +25,7 @@ import (
 
 // Submit creates a claim or updates the one of that name. It completes the spec of its argument.
 func Submit(ctx context.Context, p *platform.Platform, claim *fleet.ShootClaim, dryRun bool) error {
-	existing, err := platform.Find[fleet.ShootClaim](ctx, p, client.ObjectKeyFromObject(claim))
+	existing, err := lookup.Find[fleet.ShootClaim](ctx, p, client.ObjectKeyFromObject(claim))
 	if err != nil {
 		return err
 	}
