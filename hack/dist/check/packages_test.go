@@ -27,6 +27,7 @@ var (
 	// A hint's path, but not the end of a URL or of an import path.
 	hintedPath   = regexp.MustCompile(`(?:^|[\s(])(?:\./)?((?:charts/trellis-|docs/|examples/)[\w./-]*\w)`)
 	relativeLink = regexp.MustCompile(`\]\(([^):#]+)[)#]`)
+	markdownCode = regexp.MustCompile("(?s)```.*?```|`[^`\n]*`")
 )
 
 func TestArchive(t *testing.T) {
@@ -68,7 +69,7 @@ func TestArchive(t *testing.T) {
 		for _, page := range pages {
 			text, err := os.ReadFile(filepath.Join(u.dir, page))
 			harness.Check(t, err)
-			for _, link := range relativeLink.FindAllStringSubmatch(string(text), -1) {
+			for _, link := range relativeLink.FindAllStringSubmatch(markdownCode.ReplaceAllString(string(text), ""), -1) {
 				if _, err := os.Stat(filepath.Join(u.dir, filepath.Dir(page), link[1])); err != nil {
 					t.Errorf("%s links to %s", page, link[1])
 				}
