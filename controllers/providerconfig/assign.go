@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"strings"
 	"time"
 
 	"k8s.io/apimachinery/pkg/api/equality"
@@ -69,13 +68,9 @@ func (p *pass) advance(members []xp.Member) xp.Progress {
 	}
 	r := xp.Rollout{
 		Catalogue: p.catalogue, Policy: policy, HubStarted: p.started, Now: time.Now(), Attempt: p.config.Annotations[install.AnnotationRetry],
+		Approved: rollout.ApprovedWaves(p.config, p.edition()),
 		// An entry that is not known yet could hide a failure.
 		Paused: common.HasFlag(p.config, install.AnnotationRolloutPaused) || len(p.fetching) > 0,
-	}
-	for approval := range strings.SplitSeq(p.config.Annotations[install.AnnotationApproveWaves], ",") {
-		if wave, matches := strings.CutPrefix(strings.TrimSpace(approval), p.edition()+"/"); matches {
-			r.Approved = append(r.Approved, wave)
-		}
 	}
 	return r.Advance(members)
 }

@@ -13,7 +13,6 @@ import (
 	"github.com/trellis-hub/trellis/api/common"
 	fleet "github.com/trellis-hub/trellis/api/fleet/v1alpha1"
 	services "github.com/trellis-hub/trellis/api/services/v1alpha1"
-	"github.com/trellis-hub/trellis/internal/incident"
 	"github.com/trellis-hub/trellis/internal/names"
 	"github.com/trellis-hub/trellis/internal/rollout"
 )
@@ -103,10 +102,7 @@ func (c *Catalogue) editsFor(spec *services.CrossplaneInstanceSpec) []services.A
 // seat is nil for an instance that no edit concerns.
 func (r *Rollout) seat(m Member) *seat {
 	spec := &m.Instance.Spec
-	s := &seat{Member: m, edits: r.Catalogue.editsFor(spec), target: rollout.Target{Name: m.Instance.Name, Wave: r.Policy.WaveOf(m.Shoot.Labels), Away: m.isAway()}}
-	if hold, _ := incident.HoldOn(m.Shoot, "", r.Now); hold != nil {
-		s.target.Away = true
-	}
+	s := &seat{Member: m, edits: r.Catalogue.editsFor(spec), target: rollout.Target{Name: m.Instance.Name, Wave: r.Policy.WaveOf(m.Shoot.Labels), Away: m.isAway(r.Now)}}
 	if spec.Move != nil {
 		s.state, s.target.Since = r.standing(m, spec.Move.Previous, spec.Move.At.Time)
 	}
@@ -121,18 +117,13 @@ func (r *Rollout) seat(m Member) *seat {
 	default:
 		state, _ := r.standing(m, s.edits, time.Time{})
 		t.Urgent = state != rollout.Healthy
-		if opens, err := rollout.NextWindow(m.Shoot.Spec.MaintenanceWindows, r.Now); err != nil {
-			t.Held = err.Error()
-		} else if opens.After(r.Now) {
-			t.Held, t.HeldUntil = "its maintenance window opens at "+opens.Format(time.RFC3339), opens
-		}
+		t.AwaitWindow(m.Shoot, r.Now)
 	}
 	return s
 }
 
-func (m Member) isAway() bool {
-	return !meta.IsStatusConditionTrue(m.Shoot.Status.Conditions, common.ConditionReady) ||
-		common.HasFlag(m.Shoot, common.AnnotationPaused) || common.HasFlag(m.Instance, common.AnnotationPaused)
+func (m Member) isAway(now time.Time) bool {
+	return rollout.IsAway(m.Shoot, "", now) || common.HasFlag(m.Instance, common.AnnotationPaused)
 }
 
 // standing judges only the given components, so that a tenant's broken package is not taken for the edit's fault.

@@ -122,6 +122,10 @@ func TestRollout(t *testing.T) {
 			w.members[0].Shoot.Status.Conditions = nil
 			w.members[1].Shoot.Spec.MaintenanceWindows = []fleet.MaintenanceWindow{{Start: "22:00", Duration: metav1.Duration{Duration: time.Hour}}}
 		}, want: "old old new"},
+		{why: "so is a read-only shoot, which could never take the edit", before: func(w *world) { w.members[0].Shoot.Spec.Mode = fleet.ModeReadOnly }, want: "old new old"},
+		{why: "one that turns read-only in mid-move takes no edit back", after: func(w *world) {
+			w.members[0].Shoot.Spec.Mode, w.Now = fleet.ModeReadOnly, w.Now.Add(time.Hour)
+		}, want: "new new old"},
 		{why: "a faulty entry goes nowhere", before: func(w *world) { w.Catalogue.Entry(items("2.0.8")[0]).Faulty = true }, want: "old old old"},
 	} {
 		w := newWorld(t, row.policy)

@@ -5,6 +5,8 @@ import (
 	"strings"
 	"time"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
 	"github.com/trellis-hub/trellis/api/common"
 	fleet "github.com/trellis-hub/trellis/api/fleet/v1alpha1"
 	install "github.com/trellis-hub/trellis/api/install/v1alpha1"
@@ -119,9 +121,10 @@ func (a *advance) paused() bool {
 	return common.HasFlag(a.Registration, install.AnnotationRolloutPaused)
 }
 
-func (a *advance) approvedWaves() (waves []string) {
-	for token := range strings.SplitSeq(a.Registration.Annotations[install.AnnotationApproveWaves], ",") {
-		if wave, found := strings.CutPrefix(strings.TrimSpace(token), a.Goal.Revision+"/"); found {
+// ApprovedWaves names the manual waves that an object's annotation approves for one edition of what is rolled out.
+func ApprovedWaves(object metav1.Object, edition string) (waves []string) {
+	for token := range strings.SplitSeq(object.GetAnnotations()[install.AnnotationApproveWaves], ",") {
+		if wave, found := strings.CutPrefix(strings.TrimSpace(token), edition+"/"); found {
 			waves = append(waves, wave)
 		}
 	}
@@ -135,7 +138,7 @@ func (a *advance) plan(passed int) Step {
 	for i, s := range a.seats {
 		targets[i], byName[s.target.Name] = s.target, s
 	}
-	step := Plan(targets, a.Policy, Progress{Passed: passed, Approved: a.approvedWaves(), Paused: a.paused(), Settled: a.Settled}, a.Now)
+	step := Plan(targets, a.Policy, Progress{Passed: passed, Approved: ApprovedWaves(a.Registration, a.Goal.Revision), Paused: a.paused(), Settled: a.Settled}, a.Now)
 	for _, name := range step.Move {
 		byName[name].moved = true
 	}
@@ -166,7 +169,7 @@ func (a *advance) decision(step Step) Decision {
 		if s.moved {
 			standing.State = Moving
 			d.Moves = append(d.Moves, a.assigned(s))
-		} else if s.target.HasFailed(a.Policy, a.Now) {
+		} else if s.target.hasFailed(a.Policy, a.Now) {
 			standing.State, standing.Failure = Failed, s.failure(a.Policy.Deadline)
 		}
 		marked := s.marked()

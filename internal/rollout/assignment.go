@@ -44,7 +44,7 @@ func (a *advance) isUnhealthyAlready(s *seat) bool {
 		return false
 	case s.Installation.HasBeenHealthy():
 		return true
-	case now.HasFailed(a.Policy, a.Now) && s.Member.revision() != s.revision:
+	case now.hasFailed(a.Policy, a.Now) && s.Member.revision() != s.revision:
 		return true
 	}
 	return s.move().WasUnhealthy

@@ -84,7 +84,7 @@ func (m *model) installer() {
 			continue
 		}
 		assignment := member.Shoot.Name + ":" + member.revision() + ":" + installation.Spec.InputsDigest
-		away, missing := member.isAway(), installation.Spec.InputsDigest == ""
+		away, missing := member.isAway(m.Registration.Name, m.Now), installation.Spec.InputsDigest == ""
 		stalled := !away && (missing || m.fails(assignment))
 		ready := !away && !stalled && !m.hangs(assignment)
 		reason := map[bool]string{true: install.ReasonMissingInput, false: "Unhealthy"}[missing]

@@ -41,9 +41,8 @@ func (m Member) move() install.Move {
 	return *cmp.Or(m.Installation.Spec.Move, &install.Move{})
 }
 
-func (m Member) isAway() bool {
-	return !meta.IsStatusConditionTrue(m.Shoot.Status.Conditions, common.ConditionReady) || common.HasFlag(m.Shoot, common.AnnotationPaused) ||
-		m.Shoot.Spec.Mode == fleet.ModeReadOnly ||
+func (m Member) isAway(registration string, now time.Time) bool {
+	return IsAway(m.Shoot, registration, now) ||
 		m.Installation != nil && (common.HasFlag(m.Installation, common.AnnotationPaused) || m.Installation.Status.Hold != nil)
 }
 

@@ -84,7 +84,7 @@ func (a *advance) hasOwnFailure(s *seat) bool {
 	}
 	now := Target{Away: s.target.Away}
 	now.State, now.Since = s.standing(a.HubStarted)
-	return now.HasFailed(a.Policy, a.Now)
+	return now.hasFailed(a.Policy, a.Now)
 }
 
 // standStill changes only what the run has broken, if its own inputs have changed, and serves the shoots that join.

@@ -89,10 +89,10 @@ func Plan(targets []Target, policy Policy, progress Progress, now time.Time) Ste
 	waves := make([][]Target, len(policy.Waves))
 	proven := progress.Passed > 0
 	for _, t := range slices.SortedFunc(slices.Values(targets), inOrderOfMoving) {
-		if t.State == Moving && !t.IsOverdue(policy, now) {
+		if t.State == Moving && !t.isOverdue(policy, now) {
 			step.wakeAt(t.Since.Add(policy.Deadline))
 		}
-		if t.HasFailed(policy, now) && !t.Blameless {
+		if t.hasFailed(policy, now) && !t.Blameless {
 			step.Failures = append(step.Failures, t.Name)
 		}
 		proven = proven || t.State == Healthy
@@ -143,14 +143,14 @@ func inOrderOfMoving(a, b Target) int {
 	return cmp.Or(cmp.Compare(rank(a), rank(b)), cmp.Compare(a.Name, b.Name))
 }
 
-// IsOverdue reports whether a moving target is past its deadline.
-func (t Target) IsOverdue(policy Policy, now time.Time) bool {
+// isOverdue reports whether a moving target is past its deadline.
+func (t Target) isOverdue(policy Policy, now time.Time) bool {
 	return t.State == Moving && !now.Before(t.Since.Add(policy.Deadline))
 }
 
-// HasFailed reports whether the target has failed or is overdue, whoever is to blame.
-func (t Target) HasFailed(policy Policy, now time.Time) bool {
-	return !t.Away && (t.State == Failed || t.IsOverdue(policy, now))
+// hasFailed reports whether the target has failed or is overdue, whoever is to blame.
+func (t Target) hasFailed(policy Policy, now time.Time) bool {
+	return !t.Away && (t.State == Failed || t.isOverdue(policy, now))
 }
 
 // fill moves targets into a wave's free places, and reports whether any is moving.
@@ -158,7 +158,7 @@ func (t Target) HasFailed(policy Policy, now time.Time) bool {
 func (s *Step) fill(members []Target, limit int, policy Policy, now time.Time) (busy bool) {
 	moving := 0
 	for _, t := range members {
-		if t.State == Moving && !t.IsOverdue(policy, now) {
+		if t.State == Moving && !t.isOverdue(policy, now) {
 			moving++
 		}
 	}

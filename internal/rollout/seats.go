@@ -4,17 +4,13 @@ import (
 	"time"
 
 	install "github.com/trellis-hub/trellis/api/install/v1alpha1"
-	"github.com/trellis-hub/trellis/internal/incident"
 )
 
 // seat describes every member to the planner, with respect to the revision that it should have.
 func (a *advance) seat(revisionFor func(Member) string) {
 	a.seats = make([]*seat, len(a.Members))
 	for i, m := range a.Members {
-		s := &seat{Member: m, revision: revisionFor(m), target: Target{Name: m.Name(), Wave: a.Policy.WaveOf(m.Shoot.Labels), Away: m.isAway()}}
-		if hold, _ := incident.HoldOn(m.Shoot, a.Registration.Name, a.Now); hold != nil {
-			s.target.Away = true
-		}
+		s := &seat{Member: m, revision: revisionFor(m), target: Target{Name: m.Name(), Wave: a.Policy.WaveOf(m.Shoot.Labels), Away: m.isAway(a.Registration.Name, a.Now)}}
 		if s.pin = a.pinOf(m); s.pin != nil {
 			s.revision = s.pin.Revision
 		} else if interim := a.interimOf(m); interim != "" {
@@ -70,9 +66,5 @@ func (a *advance) describe(s *seat) {
 	if s.Member.revision() == "" && !s.Shoot.CreationTimestamp.Before(&run.StartedAt) || a.expedited && (inherited || move.Interim) {
 		return
 	}
-	if opens, err := NextWindow(s.Shoot.Spec.MaintenanceWindows, a.Now); err != nil {
-		t.Held = err.Error()
-	} else if opens.After(a.Now) {
-		t.Held, t.HeldUntil = "its maintenance window opens at "+opens.Format(time.RFC3339), opens
-	}
+	t.AwaitWindow(s.Shoot, a.Now)
 }
