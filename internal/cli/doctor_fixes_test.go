@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net"
 	"strings"
 	"sync"
 	"testing"
@@ -42,8 +41,7 @@ func (c *clinic) startHub(t *testing.T) {
 	}()
 	c.stopHub = sync.OnceFunc(func() {
 		stop()
-		// The gateway's listener can close before its manager has stopped.
-		if err := <-stopped; err != nil && !errors.Is(err, net.ErrClosed) {
+		if err := <-stopped; err != nil {
 			t.Error(err)
 		}
 	})

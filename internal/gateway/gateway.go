@@ -140,7 +140,7 @@ func (g *Gateway) Start(ctx context.Context) error {
 	go g.authority.run(ctx)
 	defer g.tunnels.closeAll()
 	defer context.AfterFunc(ctx, func() { _ = server.Close() })()
-	if err := server.ServeTLS(g.listener, "", ""); ctx.Err() == nil {
+	if err := server.ServeTLS(g.listener, "", ""); ctx.Err() == nil && !errors.Is(err, net.ErrClosed) {
 		return fmt.Errorf("the gateway stopped: %w", err)
 	}
 	return nil

@@ -4,4 +4,5 @@
 - cluster-profile-publishing
 - cluster-profiles
 - crossplane
+- dashboard
 - gateway
