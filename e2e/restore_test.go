@@ -49,7 +49,7 @@ func TestRestoreIntoAnEmptyCluster(t *testing.T) {
 	old.Hub.Kill()
 	before := []int{len(old.Shoots[0].HubWrites(t)), len(old.Shoots[1].HubWrites(t))}
 	// The harness has installed the hub's chart, and with it the namespace, but has started no hub.
-	empty.Platform.Shell(t, "..", strings.NewReplacer("BACKUP-FOLDER", folder, "kubectl create namespace "+common.HubNamespace, "").Replace(scripts[1][1])).Must(t)
+	empty.Platform.Shell(t, folder, strings.NewReplacer("BACKUP-FOLDER", folder, "trellis crds", harness.Binary(t)+" crds", "kubectl create namespace "+common.HubNamespace, "").Replace(scripts[1][1])).Must(t)
 	empty.Hub.Start(t)
 
 	steady.Fleet, reverted.Fleet = empty, empty

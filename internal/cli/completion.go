@@ -81,6 +81,7 @@ func (a *app) argumentCompletions() map[string]cobra.CompletionFunc {
 		"blueprint destroy": positions(a.ask(complete.BlueprintInstances)),
 		"claim":             positions(a.ask(complete.Claims)),
 		"kubeconfig":        positions(a.ask(complete.Claims)),
+		"crds":              repeated(completeCRDs),
 		"doctor":            repeated(words(doctor.Checks()...)),
 	}
 }
@@ -102,6 +103,7 @@ func (a *app) flagCompletions() map[string]cobra.CompletionFunc {
 		"--log-level":          words("error", "info", "debug"),
 		"--log-format":         words(logging.FormatJSON, logging.FormatConsole),
 
+		"crds --for":                words(crdHomes...),
 		"import --chart":            files,
 		"rollout approve --wave":    a.ask(complete.Waves),
 		"pin --revision":            a.ask(complete.Revisions),

@@ -48,7 +48,7 @@ with "trellis sandbox".`,
 	root.AddCommand(
 		newRegister(a), newJoinToken(a), newAccess(a), newImport(a), newPlan(a), newInstall(a), newUninstall(a), newRollout(a), newStatus(a), newWhy(a), newOffer(a), newBlueprint(a),
 		newCatalog(a), newClaim(a), newKubeconfig(a),
-		newHub(a), newSpoke(a), newInit(a), newSandbox(a),
+		newHub(a), newSpoke(a), newInit(a), newCRDs(a), newSandbox(a),
 		newDoctor(a), newHold(a), newUnhold(a), newPin(a), newUnpin(a),
 		newVersion(a),
 	)

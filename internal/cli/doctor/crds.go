@@ -56,8 +56,8 @@ func (e *exam) checkCRD(ctx context.Context, c *Check, on *cluster, k kind, live
 	reapply := func(severity Result, reason, message string) {
 		finding := Finding{Severity: severity, Reason: reason, Message: fmt.Sprintf(message, on.role)}
 		if e.hub.SkipCRDs {
-			finding.Fix = "The hub leaves the CRDs to you. Apply them from a checkout of this version."
-			item.Commands = []string{on.command("kubectl", "apply", "--server-side", "--force-conflicts", "-f", "internal/crds/"+k.crd.Spec.Group+"_"+k.crd.Spec.Names.Plural+".yaml")}
+			finding.Fix = "The hub leaves the CRDs to you. Apply those of this version."
+			item.Commands = []string{"trellis crds " + k.crd.Name + " | " + on.command("kubectl", "apply", "--server-side", "--force-conflicts", "-f", "-")}
 		} else {
 			finding.Fix, finding.Commands = "A hub applies its own CRDs when it starts. Upgrade it if it is older than this binary, and else start it again.", e.restartHub()
 		}
