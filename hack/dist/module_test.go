@@ -1,6 +1,7 @@
 package main
 
 import (
+	"errors"
 	"io"
 	"io/fs"
 	"os"
@@ -37,7 +38,10 @@ func TestModuleSuitsGoInstall(t *testing.T) {
 	check(t, err)
 	var tracked []zip.File
 	for name := range strings.SplitSeq(strings.TrimSuffix(listing, "\x00"), "\x00") {
-		tracked = append(tracked, trackedFile(name))
+		// A deletion need not be staged yet.
+		if _, err := trackedFile(name).Lstat(); !errors.Is(err, fs.ErrNotExist) {
+			tracked = append(tracked, trackedFile(name))
+		}
 	}
 	zipped, err := zip.CheckFiles(tracked)
 	check(t, err)
