@@ -4,7 +4,6 @@ import (
 	"errors"
 	"io"
 	"net/http"
-	"slices"
 
 	"helm.sh/helm/v4/pkg/kube"
 	corev1 "k8s.io/api/core/v1"
@@ -121,24 +120,6 @@ func (a adapter) Delete(infos kube.ResourceList, _ metav1.DeletionPropagation) (
 		return nil, []error{a.deletionErr}
 	}
 	return &kube.Result{Deleted: infos}, nil
-}
-
-// prune removes the objects of earlier records that are not among those kept.
-func (o *operation) prune(kept []Object) error { return inBatches(o.leftovers(kept), o.remove) }
-
-func (o *operation) leftovers(kept []Object) []Object {
-	skip := map[ObjectID]bool{}
-	for _, object := range slices.Concat(kept, o.crds) {
-		skip[object.ID().versionless()] = true
-	}
-	var gone []Object
-	for _, object := range slices.Backward(o.earlier) {
-		if id := object.ID().versionless(); !skip[id] {
-			skip[id] = true
-			gone = append(gone, object)
-		}
-	}
-	return gone
 }
 
 func (a adapter) GetWaiter(kube.WaitStrategy) (kube.Waiter, error) { return waiter(a), nil }

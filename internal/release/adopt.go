@@ -12,7 +12,6 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"k8s.io/apimachinery/pkg/labels"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/trellis-hub/trellis/internal/drift"
@@ -69,8 +68,7 @@ func (o *operation) refuseStrays() error {
 }
 
 func (o *operation) findStrays() (strays []Record, _ error) {
-	selector := labels.Set{recordOwnerLabel: "helm", recordNameLabel: o.release.Name}
-	list, err := o.metadata.Resource(RecordResource).List(o.ctx, metav1.ListOptions{LabelSelector: selector.String()})
+	list, err := o.listRecords(o.ctx, metav1.NamespaceAll, o.release.Name)
 	if apierrors.IsForbidden(err) {
 		// With narrowed rights, the objects are adopted without their history.
 		return nil, nil

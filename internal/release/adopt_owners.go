@@ -19,10 +19,11 @@ var (
 	fluxKinds   = []schema.GroupKind{{Group: drift.FluxHelmGroup, Kind: "HelmRelease"}, {Group: drift.FluxKustomizeGroup, Kind: "Kustomization"}}
 	application = schema.GroupKind{Group: drift.ArgoGroup, Kind: "Application"}
 
-	markLabels = []string{
-		managedByLabel, drift.ArgoInstanceLabel,
+	gitOpsLabels = []string{
+		drift.ArgoInstanceLabel,
 		drift.FluxHelmGroup + "/name", drift.FluxHelmGroup + "/namespace", drift.FluxKustomizeGroup + "/name", drift.FluxKustomizeGroup + "/namespace",
 	}
+	markLabels      = append([]string{managedByLabel}, gitOpsLabels...)
 	markAnnotations = []string{nameAnnotation, namespaceAnnotation, drift.ArgoTrackingAnnotation}
 )
 

@@ -4,32 +4,18 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"strings"
 
 	"golang.org/x/sync/errgroup"
-	"helm.sh/helm/v4/pkg/kube"
 	releasev1 "helm.sh/helm/v4/pkg/release/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/utils/ptr"
-	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	install "github.com/trellis-hub/trellis/api/install/v1alpha1"
 	"github.com/trellis-hub/trellis/internal/drift"
 	"github.com/trellis-hub/trellis/internal/retry"
-)
-
-// How Helm marks the objects of a release.
-const (
-	managedByLabel      = "app.kubernetes.io/managed-by"
-	managedByHelm       = "Helm"
-	nameAnnotation      = "meta.helm.sh/release-name"
-	namespaceAnnotation = "meta.helm.sh/release-namespace"
-
-	// ObjectSelector selects the objects of all Helm releases.
-	ObjectSelector = managedByLabel + "=" + managedByHelm
 )
 
 const (
@@ -42,33 +28,6 @@ const (
 type Live struct {
 	ID     ObjectID
 	Object *unstructured.Unstructured
-}
-
-// OfObject returns the release that an object says it belongs to.
-func OfObject(object metav1.Object) install.Release {
-	annotations := object.GetAnnotations()
-	return install.Release{Namespace: annotations[namespaceAnnotation], Name: annotations[nameAnnotation]}
-}
-
-func belongsToAnother(object metav1.Object, release install.Release) bool {
-	owner := OfObject(object)
-	return owner.Name != "" && owner.Namespace != "" && owner != release
-}
-
-func conflict(id ObjectID, owner install.Release) error {
-	// To delete one of these, or to drop it from a stock Helm release, would delete all that it holds.
-	if id.Kind == crdKind || id.Kind == "Namespace" {
-		whose := "exists and is not part of this release"
-		if owner.Name != "" {
-			whose = "belongs to Helm release " + owner.String()
-		}
-		return failure(Conflict, "%s %s; it was left alone. Turn off the chart's copy, or hand it over: label it %s, and set its annotations %s and %s to this release",
-			id, whose, ObjectSelector, nameAnnotation, namespaceAnnotation)
-	}
-	if owner.Name == "" {
-		return failure(Conflict, "%s exists and is not part of this release; it was left alone. Delete it, or rename the chart's, or take it over with --adopt", id)
-	}
-	return failure(Conflict, "%s belongs to Helm release %s; it was left alone. Remove it there, or rename the chart's", id, owner)
 }
 
 func isHook(object Object) bool { return object.GetAnnotations()[releasev1.HookAnnotation] != "" }
@@ -140,15 +99,6 @@ func (o *operation) update(object Object) (*unstructured.Unstructured, error) {
 
 func (o *operation) upgradeOptions(object Object) drift.Options {
 	return o.adoptionOptions(object, drift.Options{Ignore: o.settings.Ignore, Upgrade: true, Previous: o.previous[object.ID().versionless()].Unstructured})
-}
-
-// get returns nil for an object that does not exist.
-func (c clients) get(ctx context.Context, id ObjectID) (*unstructured.Unstructured, error) {
-	live, err := c.resource(id).Get(ctx, id.Name, metav1.GetOptions{})
-	if err != nil {
-		return nil, client.IgnoreNotFound(err)
-	}
-	return live, nil
 }
 
 // force applies an object. A conflict is then a quota's or a lock's, and only the former is tried again.
@@ -226,41 +176,4 @@ func (c clients) applyOver(ctx context.Context, object Object, live *unstructure
 		plan.Apply.SetResourceVersion(live.GetResourceVersion())
 	}
 	return c.force(ctx, object.ID(), plan.Apply)
-}
-
-// remove deletes an object, unless a policy keeps it or it is not the release's.
-func (o *operation) remove(object Object) error {
-	if o.keepsCRD(object) {
-		return nil
-	}
-	if isNamespaceOf(o.release, object.Unstructured) {
-		// It holds the release's records, and whatever others have put there.
-		return nil
-	}
-	id := object.ID()
-	objects := o.metadata.Resource(id.Resource).Namespace(id.Namespace)
-	live, err := objects.Get(o.ctx, id.Name, metav1.GetOptions{})
-	if err == nil && o.mayRemove(object, live) {
-		err = objects.Delete(o.ctx, id.Name, metav1.DeleteOptions{
-			PropagationPolicy: ptr.To(metav1.DeletePropagationBackground), Preconditions: metav1.NewUIDPreconditions(string(live.UID)),
-		})
-	}
-	if client.IgnoreNotFound(err) != nil {
-		return fmt.Errorf("deleting %s: %w", id, err)
-	}
-	return nil
-}
-
-func (o *operation) keepsCRD(object Object) bool {
-	return isCRD(object.Unstructured) && (o.keepCRDs || o.settings.CRDPolicy != install.CRDsDeleteTemplated)
-}
-
-func (o *operation) mayRemove(object Object, live metav1.Object) bool {
-	if isHook(object) {
-		// Helm does not mark its hooks.
-		return !belongsToAnother(live, o.release)
-	}
-	// A record also names objects that a failed attempt never made, and that may be somebody else's by now.
-	keep := strings.EqualFold(strings.TrimSpace(live.GetAnnotations()[kube.ResourcePolicyAnno]), kube.KeepPolicy)
-	return !keep && OfObject(live) == o.release
 }

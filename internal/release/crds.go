@@ -95,10 +95,7 @@ func kindsDefinedBy(objects []*unstructured.Unstructured) []*meta.RESTMapping {
 			value, _, _ := unstructured.NestedString(crd.Object, path...)
 			return value
 		}
-		field, _, _ := unstructured.NestedFieldNoCopy(crd.Object, "spec", "versions")
-		versions, _ := field.([]any)
-		for _, entry := range versions {
-			version, _ := entry.(map[string]any)
+		for _, version := range versionsOf(crd) {
 			if name, _ := version["name"].(string); version["served"] == true {
 				kind := schema.GroupVersionKind{Group: text("spec", "group"), Version: name, Kind: text("spec", "names", "kind")}
 				mappings = append(mappings, newMapping(kind, text("spec", "names", "plural"), text("spec", "scope") == string(apiextensionsv1.NamespaceScoped)))
@@ -106,6 +103,16 @@ func kindsDefinedBy(objects []*unstructured.Unstructured) []*meta.RESTMapping {
 		}
 	}
 	return mappings
+}
+
+func versionsOf(crd *unstructured.Unstructured) (versions []map[string]any) {
+	field, _, _ := unstructured.NestedFieldNoCopy(crd.Object, "spec", "versions")
+	entries, _ := field.([]any)
+	for _, entry := range entries {
+		version, _ := entry.(map[string]any)
+		versions = append(versions, version)
+	}
+	return versions
 }
 
 // applyCRDs applies and awaits the chart's CRDs, from its crds folders and among its objects.

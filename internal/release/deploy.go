@@ -2,8 +2,6 @@ package release
 
 import (
 	"context"
-	"maps"
-	"slices"
 
 	"helm.sh/helm/v4/pkg/action"
 	"helm.sh/helm/v4/pkg/kube"
@@ -183,26 +181,4 @@ func (o *operation) startWriting(release *releasev1.Release) error {
 		}
 	}
 	return o.applyCRDs(o.built[release.Manifest])
-}
-
-// findConflict repeats Helm's check of ownership after a failure, since Helm's error has no type.
-func (o *operation) findConflict() (adoptable bool, err error) {
-	for _, object := range slices.Concat(slices.Collect(maps.Values(o.built))...) {
-		if slices.ContainsFunc(o.running, func(running Object) bool { return running.ID() == object.ID() }) {
-			continue
-		}
-		live, err := o.get(o.ctx, object.ID())
-		switch {
-		case err != nil:
-			return false, o.explain(err, ApplyFailed)
-		case live == nil, OfObject(live) == o.release && live.GetLabels()[managedByLabel] == managedByHelm:
-		default:
-			if adoptable, err = o.mayAdopt(o.ctx, o.release, live); err != nil {
-				return false, o.explain(err, ApplyFailed)
-			} else if !adoptable {
-				return false, conflict(object.ID(), OfObject(live))
-			}
-		}
-	}
-	return adoptable, nil
 }

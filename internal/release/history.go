@@ -11,7 +11,6 @@ import (
 	"helm.sh/helm/v4/pkg/release/common"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/labels"
 
 	install "github.com/trellis-hub/trellis/api/install/v1alpha1"
 	"github.com/trellis-hub/trellis/internal/drift"
@@ -33,12 +32,11 @@ const (
 	// appliedVersionLabel repeats the version. Stock helm copies all labels to
 	// the next record, so this is how its upgrades and rollbacks show.
 	appliedVersionLabel = "trellis.dev/applied-version"
-	// untouchedLabel and uninstallLabel hold the version too, for the same reason.
+	// These hold the version too, for the same reason.
 	untouchedLabel = "trellis.dev/untouched"
 	uninstallLabel = "trellis.dev/uninstall"
-	// So do these two.
-	adoptingLabel = "trellis.dev/adopting"
-	testedLabel   = "trellis.dev/tested"
+	adoptingLabel  = "trellis.dev/adopting"
+	testedLabel    = "trellis.dev/tested"
 )
 
 // RecordSelector selects the Secrets that are release records.
@@ -160,8 +158,7 @@ func (h History) sinceLastSuccess() []Record {
 
 // History lists a release's records, without their content.
 func (c clients) History(ctx context.Context, release install.Release) (History, error) {
-	selector := labels.Set{recordOwnerLabel: "helm", recordNameLabel: release.Name}
-	list, err := c.metadata.Resource(RecordResource).Namespace(release.Namespace).List(ctx, metav1.ListOptions{LabelSelector: selector.String()})
+	list, err := c.listRecords(ctx, release.Namespace, release.Name)
 	if err != nil {
 		return History{}, fmt.Errorf("listing the records of release %s: %w", release, err)
 	}

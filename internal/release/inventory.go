@@ -1,15 +1,11 @@
 package release
 
 import (
-	"bytes"
 	"cmp"
-	"compress/gzip"
 	"context"
-	"encoding/base64"
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"maps"
 	"slices"
 
@@ -45,8 +41,9 @@ func Inventory(ctx context.Context, shoot client.Reader) ([]Listed, error) {
 	}
 	var all []Listed
 	for _, storage := range slices.SortedFunc(maps.Keys(histories), func(a, b install.Release) int { return cmp.Compare(a.String(), b.String()) }) {
-		slices.SortFunc(histories[storage], func(a, b Record) int { return cmp.Compare(a.Version, b.Version) })
-		all = append(all, Listed{Storage: storage, History: History{Records: histories[storage]}})
+		history := History{Records: histories[storage]}
+		history.sort()
+		all = append(all, Listed{Storage: storage, History: history})
 	}
 	return all, nil
 }
@@ -58,15 +55,11 @@ func (l Listed) Read(ctx context.Context, shoot client.Reader, record Record) (*
 		return nil, nil, fmt.Errorf("reading the record of release %s: %w", l.Storage, err)
 	}
 	content, err := decodeRecord(secret.Data[recordKey])
-	var unpacked io.Reader
-	if err == nil {
-		unpacked, err = gzip.NewReader(base64.NewDecoder(base64.StdEncoding, bytes.NewReader(secret.Data[recordKey])))
-	}
 	var written struct {
 		Config json.RawMessage `json:"config"`
 	}
 	if err == nil {
-		err = json.NewDecoder(unpacked).Decode(&written)
+		err = unpackRecord(secret.Data[recordKey], &written)
 	}
 	if err != nil {
 		return nil, nil, fmt.Errorf("%w: Secret %s: %w", ErrDamaged, record.secret, err)

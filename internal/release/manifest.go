@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
 	"k8s.io/apimachinery/pkg/api/meta"
@@ -189,4 +190,15 @@ func (c *catalog) placeExisting(manifest, namespace string) ([]Object, error) {
 		objects = append(objects, place(object, mapping, namespace))
 	}
 	return objects, nil
+}
+
+// Namesake finds an object in another rendering, or returns nil.
+func Namesake(object *unstructured.Unstructured, among []*unstructured.Unstructured) *unstructured.Unstructured {
+	i := slices.IndexFunc(among, func(other *unstructured.Unstructured) bool {
+		return other.GroupVersionKind() == object.GroupVersionKind() && other.GetNamespace() == object.GetNamespace() && other.GetName() == object.GetName()
+	})
+	if i < 0 {
+		return nil
+	}
+	return among[i]
 }

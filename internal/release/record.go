@@ -134,13 +134,18 @@ func compress(writer *gzip.Writer, text []byte) []byte {
 	return packed.Bytes()
 }
 
-func decodeRecord(data []byte) (*releasev1.Release, error) {
+// unpackRecord fills the fields that a struct has.
+func unpackRecord[T any](data []byte, into *T) error {
 	reader, err := gzip.NewReader(base64.NewDecoder(base64.StdEncoding, bytes.NewReader(data)))
 	if err != nil {
-		return nil, err
+		return err
 	}
+	return json.NewDecoder(io.LimitReader(reader, maxDecodedBytes)).Decode(into)
+}
+
+func decodeRecord(data []byte) (*releasev1.Release, error) {
 	release := &releasev1.Release{}
-	if err := json.NewDecoder(io.LimitReader(reader, maxDecodedBytes)).Decode(release); err != nil {
+	if err := unpackRecord(data, release); err != nil {
 		return nil, err
 	}
 	if release.Info == nil || release.Chart == nil || release.Chart.Metadata == nil {

@@ -1,10 +1,6 @@
 package release
 
-import (
-	"slices"
-
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-)
+import "k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 // repeats reports whether the last attempt had the same content, and failed or was cut off.
 func (o *operation) repeats(content Content) bool {
@@ -25,20 +21,9 @@ func (o *operation) keepFirstTry(rendered []*unstructured.Unstructured, content 
 	// What cannot be read was not applied.
 	tried, _ := parse(manifest)
 	for _, object := range rendered {
-		if other, earlier := namesake(object, again), namesake(object, tried); other != nil && earlier != nil {
+		if other, earlier := Namesake(object, again), Namesake(object, tried); other != nil && earlier != nil {
 			keepDiffering(object.Object, other.Object, earlier.Object)
 		}
 	}
 	return nil
-}
-
-// namesake is nil if there is none.
-func namesake(object *unstructured.Unstructured, among []*unstructured.Unstructured) *unstructured.Unstructured {
-	i := slices.IndexFunc(among, func(other *unstructured.Unstructured) bool {
-		return other.GroupVersionKind() == object.GroupVersionKind() && other.GetNamespace() == object.GetNamespace() && other.GetName() == object.GetName()
-	})
-	if i < 0 {
-		return nil
-	}
-	return among[i]
 }

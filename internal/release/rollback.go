@@ -12,7 +12,7 @@ import (
 func (o *operation) passOverCRDs(release *releasev1.Release) error {
 	objects := slices.Concat(o.crds, o.built[release.Manifest])
 	for _, hook := range release.Hooks {
-		if hook.Kind != "CustomResourceDefinition" {
+		if hook.Kind != crdKind {
 			continue
 		}
 		crds, err := o.parseNew(hook.Manifest)
@@ -41,10 +41,8 @@ func (o *operation) passOverCRDs(release *releasev1.Release) error {
 }
 
 func storageVersion(crd *unstructured.Unstructured) string {
-	field, _, _ := unstructured.NestedFieldNoCopy(crd.Object, "spec", "versions")
-	versions, _ := field.([]any)
-	for _, entry := range versions {
-		if version, _ := entry.(map[string]any); version["storage"] == true {
+	for _, version := range versionsOf(crd) {
+		if version["storage"] == true {
 			name, _ := version["name"].(string)
 			return name
 		}
