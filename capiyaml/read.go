@@ -3,7 +3,9 @@ package capiyaml
 import (
 	"errors"
 	"fmt"
+	"maps"
 	"reflect"
+	"slices"
 	"strings"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -139,4 +141,36 @@ func (r *reading) decode(d *Document, kind schema.GroupVersionKind) (err error) 
 	r.problems = append(r.problems, d.decodeInto(d.Object)...)
 	d.parsed, err = runtime.DefaultUnstructuredConverter.ToUnstructured(d.Object.DeepCopyObject())
 	return err
+}
+
+// firstDifference returns the path of a field in which two values differ.
+func firstDifference(a, b any) []string {
+	switch a := a.(type) {
+	case map[string]any:
+		other, _ := b.(map[string]any)
+		for _, key := range slices.Concat(slices.Sorted(maps.Keys(a)), slices.Sorted(maps.Keys(other))) {
+			if !reflect.DeepEqual(a[key], other[key]) {
+				return join([]string{key}, firstDifference(a[key], other[key])...)
+			}
+		}
+	case []any:
+		other, _ := b.([]any)
+		for i := range min(len(a), len(other)) {
+			if !reflect.DeepEqual(a[i], other[i]) {
+				return join([]string{item(i)}, firstDifference(a[i], other[i])...)
+			}
+		}
+	}
+	return nil
+}
+
+func isDeeperThan(value any, limit int) bool {
+	deeper := func(child any) bool { return isDeeperThan(child, limit-1) }
+	switch value := value.(type) {
+	case map[string]any:
+		return limit == 0 || slices.ContainsFunc(slices.Collect(maps.Values(value)), deeper)
+	case []any:
+		return limit == 0 || slices.ContainsFunc(value, deeper)
+	}
+	return false
 }

@@ -5,6 +5,8 @@ package charts
 import (
 	"crypto/sha256"
 	"fmt"
+	"regexp"
+	"strings"
 )
 
 const (
@@ -45,6 +47,16 @@ func newArchive(loaded *Loaded, data []byte) *Archive {
 		AppVersion: meta.AppVersion,
 		Data:       data,
 	}
+}
+
+var digestPattern = regexp.MustCompile(`^sha256:[0-9a-f]{64}$`)
+
+// IsDigest reports whether text has the form of a Digest.
+func IsDigest(text string) bool { return digestPattern.MatchString(text) }
+
+// IsArchiveName reports whether a URL's path names an archive, rather than a chart in a repository.
+func IsArchiveName(path string) bool {
+	return strings.HasSuffix(path, ".tgz") || strings.HasSuffix(path, ".tar.gz")
 }
 
 // Digest returns the digest that an Archive of data has.

@@ -72,7 +72,7 @@ func fetch(ctx context.Context, u *url.URL, src Source) (*Archive, error) {
 		return r.fetch(ctx, version)
 	}
 	r := repository{url: u, client: client, credential: credential}
-	if isArchiveURL(u) {
+	if IsArchiveName(u.Path) {
 		return r.fetchArchive(ctx, version)
 	}
 	return r.fetchListed(ctx, version)
@@ -120,10 +120,6 @@ func parseURL(raw string) (*url.URL, error) {
 		return nil, invalidf("%s: %w", display(u), err)
 	}
 	return u, nil
-}
-
-func isArchiveURL(u *url.URL) bool {
-	return strings.HasSuffix(u.Path, ".tgz") || strings.HasSuffix(u.Path, ".tar.gz")
 }
 
 // display leaves out the query, where signed URLs keep their token.

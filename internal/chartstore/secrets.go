@@ -29,10 +29,7 @@ const (
 	chunkBytes = 160 << 10
 )
 
-var (
-	digestPattern = regexp.MustCompile(`^sha256:[0-9a-f]{64}$`)
-	namePattern   = regexp.MustCompile(`^chart-([0-9a-f]{64})-\d+$`)
-)
+var namePattern = regexp.MustCompile(`^chart-([0-9a-f]{64})-\d+$`)
 
 // Secrets returns the objects that store a chart. Applying them does what Put does.
 func Secrets(a *charts.Archive, namespace string) []*corev1.Secret {

@@ -88,7 +88,7 @@ func (s *Store) load(ctx context.Context, digest string) (*charts.Loaded, error)
 
 // read joins chunks until they have the digest, so it trusts no stored count.
 func (s *Store) read(ctx context.Context, digest string) ([]byte, error) {
-	if !digestPattern.MatchString(digest) {
+	if !charts.IsDigest(digest) {
 		return nil, fmt.Errorf("%w: %q is not a digest of the form sha256:<64 hex digits>", charts.ErrInvalid, digest)
 	}
 	var list corev1.SecretList

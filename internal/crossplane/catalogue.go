@@ -87,8 +87,8 @@ func (c *Catalogue) Availability(item services.Item) services.Availability {
 	return services.Withdrawn
 }
 
-// Orderable returns the versions of a component that are not withdrawn.
-func (c *Catalogue) Orderable(component services.Component) []string {
+// orderable returns the versions of a component that are not withdrawn.
+func (c *Catalogue) orderable(component services.Component) []string {
 	return c.versions(component, services.Offered, services.Deprecated)
 }
 
@@ -106,7 +106,7 @@ func (c *Catalogue) versions(component services.Component, wanted ...services.Av
 func (c *Catalogue) Offers() []fleet.CatalogItem {
 	var items []fleet.CatalogItem
 	for _, component := range c.components {
-		if len(c.Orderable(component)) > 0 {
+		if len(c.orderable(component)) > 0 {
 			items = append(items, fleet.CatalogItem{
 				Kind: string(component.Kind), Name: component.Name,
 				Versions: c.versions(component, services.Offered), DeprecatedVersions: c.versions(component, services.Deprecated),
@@ -118,7 +118,7 @@ func (c *Catalogue) Offers() []fleet.CatalogItem {
 
 // Resolve looks up what a tenant orders anew. A refusal lists what is on offer.
 func (c *Catalogue) Resolve(item services.Item) (services.Assignment, *services.Refusal) {
-	entry, versions := c.Entry(item), c.Orderable(item.Component)
+	entry, versions := c.Entry(item), c.orderable(item.Component)
 	switch {
 	case entry != nil && entry.Availability == services.Withdrawn:
 		return services.Assignment{}, refuse(item, ReasonNotOffered, "%s is withdrawn; on offer: %s", item, listed(versions))
@@ -137,7 +137,7 @@ func (e *Entry) isUsable() bool { return e != nil && !e.Faulty && e.Source != ""
 func (c *Catalogue) namesOf(kind services.Kind) []string {
 	var names []string
 	for _, component := range c.components {
-		if component.Kind == kind && len(c.Orderable(component)) > 0 {
+		if component.Kind == kind && len(c.orderable(component)) > 0 {
 			names = append(names, component.Name)
 		}
 	}

@@ -108,7 +108,7 @@ func (d *Decision) settle(installation *install.ControllerInstallation) {
 func (d *Decision) refuseOthers(release install.Release, holder install.Source) {
 	for _, want := range d.contenders(release) {
 		if want.Offer.Source() != holder && (want.Obstacle == nil || want.Obstacle.Passing) {
-			want.Obstacle = obstacle("Conflict", "ControllerRegistration %s wants release %s, which %s %s has; change a selector or a releaseName",
+			want.Obstacle = obstacle(install.ReasonConflict, "ControllerRegistration %s wants release %s, which %s %s has; change a selector or a releaseName",
 				want.Offer.Name(), release, holder.Kind, holder.Name)
 		}
 	}

@@ -32,7 +32,7 @@ func (d *Decision) guard(installation *install.ControllerInstallation) bool {
 			Token: names.Digest(installation.Namespace, installation.Name, since.UTC().Format(time.RFC3339Nano))[:16],
 		}
 	}
-	held.Spec.Removal.Because = string([]rune(because)[:min(len([]rune(because)), maxBecauseLength)])
+	held.Spec.Removal.Because = fmt.Sprintf("%.*s", maxBecauseLength, because)
 	d.update(installation, held)
 	d.Holds[installation.Name] = obstacle(ReasonAwaitingApproval, "%s; the release keeps running until `trellis rollout approve %s`", because, installation.Spec.Source.Name)
 	return true

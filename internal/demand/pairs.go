@@ -103,18 +103,18 @@ func disables(shoot *fleet.Shoot, pair install.Pair) bool {
 	})
 }
 
-// HasObjects reports whether a pair's kind has objects in the shoot.
-func HasObjects(pair install.Pair) bool {
+// hasObjects reports whether a pair's kind has objects in the shoot.
+func hasObjects(pair install.Pair) bool {
 	return pair.Kind == extensions.KindExtension || pair.Kind == extensions.KindBackupBucket || pair.Kind == extensions.KindBackupEntry
 }
 
 // ServesObjects reports whether an installation's controller may have objects to finalize.
 func ServesObjects(installation *install.ControllerInstallation) bool {
-	return slices.ContainsFunc(installation.Spec.Serves, func(duty install.Duty) bool { return HasObjects(duty.Pair) })
+	return slices.ContainsFunc(installation.Spec.Serves, func(duty install.Duty) bool { return hasObjects(duty.Pair) })
 }
 
-// IsPrimary reports whether an installation's controller does the work for a pair.
-func IsPrimary(installation *install.ControllerInstallation, pair install.Pair) bool {
+// isPrimary reports whether an installation's controller does the work for a pair.
+func isPrimary(installation *install.ControllerInstallation, pair install.Pair) bool {
 	return slices.Contains(installation.Spec.Serves, install.Duty{Pair: pair, Primary: true})
 }
 
@@ -127,5 +127,5 @@ func ExistsFor(installation *install.ControllerInstallation, pair install.Pair) 
 
 // Serves reports whether an installation is staying to do the work for a pair, so that objects may be made for it.
 func Serves(installation *install.ControllerInstallation, pair install.Pair) bool {
-	return installation.DeletionTimestamp.IsZero() && IsPrimary(installation, pair) && ExistsFor(installation, pair)
+	return installation.DeletionTimestamp.IsZero() && isPrimary(installation, pair) && ExistsFor(installation, pair)
 }

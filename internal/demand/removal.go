@@ -56,7 +56,7 @@ func (d *Decision) retired(installation *install.ControllerInstallation) *instal
 	// Only a reason tells that an automatic extension is wanted, so it stands until another primary has it.
 	spec.Reasons = nil
 	for _, need := range d.Needs {
-		if need.Cause == install.CauseAutoEnabled && IsPrimary(retired, need.Pair) && ExistsFor(installation, need.Pair) {
+		if need.Cause == install.CauseAutoEnabled && isPrimary(retired, need.Pair) && ExistsFor(installation, need.Pair) {
 			spec.Reasons = append(spec.Reasons, install.Reason{Cause: need.Cause, Resource: &need.Pair})
 		}
 	}
@@ -89,9 +89,9 @@ func (d *Decision) holdOn(installation, retired *install.ControllerInstallation)
 		required := installation.Status.Current(install.ConditionRequired, installation.Generation)
 		switch {
 		case required == nil:
-			return passing("Required", "the shoot has yet to be asked whether it holds objects to finalize")
+			return passing(install.ConditionRequired, "the shoot has yet to be asked whether it holds objects to finalize")
 		case required.Status != metav1.ConditionFalse:
-			return passing("Required", "%s", required.Message)
+			return passing(install.ConditionRequired, "%s", required.Message)
 		}
 	}
 	if dependents := Dependents(installation, d.state.Installations); len(dependents) > 0 {

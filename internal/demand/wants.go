@@ -43,7 +43,7 @@ func (d *Decision) electPrimaries() {
 		best := 0
 		consider := func(name string, installation *install.ControllerInstallation) {
 			claim := 1
-			if installation != nil && IsPrimary(installation, need.Pair) {
+			if installation != nil && isPrimary(installation, need.Pair) {
 				if claim++; ExistsFor(installation, need.Pair) {
 					claim++
 				}
@@ -58,7 +58,7 @@ func (d *Decision) electPrimaries() {
 			}
 		}
 		for i := range d.state.Installations {
-			if installation := &d.state.Installations[i]; d.offers.isFrozen(installation) && IsPrimary(installation, need.Pair) {
+			if installation := &d.state.Installations[i]; d.offers.isFrozen(installation) && isPrimary(installation, need.Pair) {
 				consider(installation.Spec.Source.Name, installation)
 			}
 		}

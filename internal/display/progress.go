@@ -35,10 +35,18 @@ type Progress struct {
 // NewProgress returns a Progress that has shown nothing yet.
 func NewProgress(out io.Writer) *Progress {
 	p := &Progress{out: out, started: time.Now(), seen: map[string]Row{}}
-	if file, ok := out.(*os.File); ok && term.IsTerminal(int(file.Fd())) && os.Getenv("TERM") != "dumb" {
+	if file := Terminal(out); file != nil {
 		p.size = func() (int, int, error) { return term.GetSize(int(file.Fd())) }
 	}
 	return p
+}
+
+// Terminal returns nil unless out is one that takes escape sequences.
+func Terminal(out io.Writer) *os.File {
+	if file, ok := out.(*os.File); ok && term.IsTerminal(int(file.Fd())) && os.Getenv("TERM") != "dumb" {
+		return file
+	}
+	return nil
 }
 
 // Elapsed is the time since NewProgress, rounded for people.

@@ -2,7 +2,6 @@
 package incident
 
 import (
-	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -114,7 +113,7 @@ func PinOn(shoot metav1.Object, registration string, now time.Time) *install.Pin
 		return nil
 	}
 	pin := &install.Pin{}
-	decoder := json.NewDecoder(bytes.NewReader([]byte(value)))
+	decoder := json.NewDecoder(strings.NewReader(value))
 	if decoder.DisallowUnknownFields(); decoder.Decode(pin) != nil || len(pin.Revision) > 253 {
 		return &install.Pin{Reason: shorten(value)}
 	}

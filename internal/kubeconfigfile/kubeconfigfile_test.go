@@ -73,7 +73,7 @@ func TestLoadNamesTheFault(t *testing.T) {
 		{"another kind", "apiVersion: v1\nkind: Secret\n", "", `its kind is "Secret"`},
 		{"base64 of a kubeconfig", "s3cretYXBpVmVyc2lvbg==\n", "", "not a kubeconfig"},
 		{"two kubeconfigs", twoContexts + "---\n" + twoContexts, "", "2 YAML documents"},
-		{"too large", strings.Repeat("#", MaxBytes+1), "", "limit of 8MiB"},
+		{"too large", strings.Repeat("#", maxBytes+1), "", "limit of 8MiB"},
 	} {
 		t.Run(tc.name, func(t *testing.T) {
 			path := write(t, t.TempDir(), "config", tc.content)

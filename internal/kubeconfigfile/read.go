@@ -15,12 +15,12 @@ import (
 	"github.com/trellis-hub/trellis/internal/yamlfile"
 )
 
-// MaxBytes is the largest size of a kubeconfig file.
-const MaxBytes = 8 << 20
+// maxBytes is the largest size of a kubeconfig file.
+const maxBytes = 8 << 20
 
 // read returns one file, with its relative paths resolved.
 func read(path string, stdin io.Reader) (*clientcmdapi.Config, error) {
-	data, err := yamlfile.Read(path, stdin, MaxBytes)
+	data, err := yamlfile.Read(path, stdin, maxBytes)
 	if err != nil {
 		return nil, err
 	}

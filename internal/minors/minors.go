@@ -10,13 +10,19 @@ import (
 // Line is the versions that share a major and a minor number.
 type Line struct{ Major, Minor uint64 }
 
-// Of returns the zero Line for what is no version, which a chart cannot have.
-func Of(version string) Line {
+// Parse returns false for what is no version.
+func Parse(version string) (Line, bool) {
 	parsed, err := semver.NewVersion(version)
 	if err != nil {
-		return Line{}
+		return Line{}, false
 	}
-	return Line{parsed.Major(), parsed.Minor()}
+	return Line{parsed.Major(), parsed.Minor()}, true
+}
+
+// Of returns the zero Line for what is no version, which a chart cannot have.
+func Of(version string) Line {
+	line, _ := Parse(version)
+	return line
 }
 
 // Before reports whether the line is older than another.

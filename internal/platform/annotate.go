@@ -46,7 +46,11 @@ func (p *Platform) annotate(ctx context.Context, caller func() (string, error), 
 			annotations[signatureKey] = &signature
 		}
 	}
-	patch, err := json.Marshal(map[string]any{"metadata": map[string]any{"uid": object.GetUID(), "annotations": annotations}})
+	type metadata struct {
+		UID         types.UID          `json:"uid"`
+		Annotations map[string]*string `json:"annotations"`
+	}
+	patch, err := json.Marshal(map[string]metadata{"metadata": {UID: object.GetUID(), Annotations: annotations}})
 	if err != nil {
 		return err
 	}

@@ -20,8 +20,8 @@ import (
 	"github.com/trellis-hub/trellis/internal/scheme"
 )
 
-// FieldManager owns the fields that commands write.
-const FieldManager = "trellis-cli"
+// fieldManager owns the fields that commands write.
+const fieldManager = "trellis-cli"
 
 // Platform is a client of the platform cluster whose requests have a timeout.
 type Platform struct {
@@ -41,12 +41,12 @@ type Platform struct {
 func Connect(from *kubeconfigfile.Context, timeout time.Duration, warnings io.Writer) (*Platform, error) {
 	config := rest.CopyConfig(from.Config)
 	config.QPS = -1
-	config.UserAgent = FieldManager
+	config.UserAgent = fieldManager
 	config.WarningHandler = rest.NewWarningWriter(warnings, rest.WarningWriterOptions{Deduplicate: true})
 	bounded := rest.CopyConfig(config)
 	bounded.Timeout = timeout
 
-	c, err := client.New(bounded, client.Options{Scheme: scheme.New(), FieldOwner: FieldManager})
+	c, err := client.New(bounded, client.Options{Scheme: scheme.New(), FieldOwner: fieldManager})
 	if err != nil {
 		return nil, err
 	}

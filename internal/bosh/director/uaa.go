@@ -24,12 +24,12 @@ type secretChange struct {
 	Secret string `json:"secret"`
 }
 
-// TeamScope is the only authority of a team's client.
-func TeamScope(team string) string { return "bosh.teams." + team + ".admin" }
+// teamScope is the only authority of a team's client.
+func teamScope(team string) string { return "bosh.teams." + team + ".admin" }
 
 // KeepTeamClient makes UAA have a client that is named after a team, with that team's scope alone, and a secret.
 func (c *Client) KeepTeamClient(ctx context.Context, team, secret string) error {
-	wanted := uaaClient{ID: team, GrantTypes: []string{"client_credentials"}, Authorities: []string{TeamScope(team)}, TokenValidity: teamTokenSeconds}
+	wanted := uaaClient{ID: team, GrantTypes: []string{"client_credentials"}, Authorities: []string{teamScope(team)}, TokenValidity: teamTokenSeconds}
 	path := clientPath(team)
 	found, err := decode[uaaClient](c.call(ctx, c.uaa, get(path)))
 	switch {

@@ -6,8 +6,6 @@ import (
 	"maps"
 	"os"
 
-	"golang.org/x/term"
-
 	install "github.com/trellis-hub/trellis/api/install/v1alpha1"
 	"github.com/trellis-hub/trellis/internal/display"
 )
@@ -60,6 +58,5 @@ func (f *Format) Print(out io.Writer, result *install.PlanResult) (err error) {
 }
 
 func wantsColour(out io.Writer) bool {
-	file, isFile := out.(*os.File)
-	return isFile && term.IsTerminal(int(file.Fd())) && os.Getenv("TERM") != "dumb" && os.Getenv("NO_COLOR") == ""
+	return display.Terminal(out) != nil && os.Getenv("NO_COLOR") == ""
 }
