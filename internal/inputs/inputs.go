@@ -9,10 +9,8 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 	"unicode/utf8"
 
-	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/utils/lru"
@@ -144,7 +142,7 @@ func (r *Resolver) template(revision *install.DeploymentRevision) (*template, er
 		compiled, _ := cached.(*template)
 		return compiled, nil
 	}
-	compiled, err := compile(revision.Spec.Helm.HelmSettings, revision.Spec.Resources)
+	compiled, err := compile(FieldHelm, revision.Spec.Helm.HelmSettings, revision.Spec.Resources)
 	if err == nil && revision.UID != "" {
 		r.templates.Add(revision.UID, compiled)
 	}
@@ -158,49 +156,6 @@ func usedResources(merged map[string]any, declared []install.NamedResource) []in
 	// The syntax was checked when the values were compiled.
 	references, _ := values.References(merged)
 	return slices.DeleteFunc(slices.Clone(declared), func(resource install.NamedResource) bool {
-		return !slices.ContainsFunc(references, func(reference values.Reference) bool { return resourceName(reference) == resource.Name })
+		return !slices.ContainsFunc(references, func(reference values.Reference) bool { return reference.Resource() == resource.Name })
 	})
-}
-
-// resourceName is empty for a placeholder with another root.
-func resourceName(reference values.Reference) string {
-	if reference.Root != values.RootResources {
-		return ""
-	}
-	name, _, _ := strings.Cut(reference.Path, ".")
-	return name
-}
-
-// trees returns what ${shoot.…} and ${extension.…} can name.
-func trees(shoot *fleet.Shoot, extensionType string) (shootTree, extensionTree map[string]any, err error) {
-	shootTree = map[string]any{"name": shoot.Name, "namespace": shoot.Namespace, "labels": shoot.Labels, "annotations": shoot.Annotations}
-	if shootTree["vars"], err = parseJSON(shoot.Spec.Vars); err != nil {
-		return nil, nil, fmt.Errorf("the Shoot's spec.vars: %w", err)
-	}
-	for name, component := range map[string]*fleet.Component{"provider": shoot.Spec.Provider, "networking": shoot.Spec.Networking} {
-		if component != nil {
-			shootTree[name] = map[string]any{"type": component.Type}
-		}
-	}
-	if extensionType == "" {
-		return shootTree, nil, nil
-	}
-	var config *apiextensionsv1.JSON
-	for _, extension := range shoot.Spec.Extensions {
-		if extension.Type == extensionType {
-			config = extension.ProviderConfig
-		}
-	}
-	extensionTree = map[string]any{"type": extensionType}
-	if extensionTree["providerConfig"], err = parseJSON(config); err != nil {
-		return nil, nil, fmt.Errorf("the Shoot's spec.extensions[%s].providerConfig: %w", extensionType, err)
-	}
-	return shootTree, extensionTree, nil
-}
-
-func parseJSON(object *apiextensionsv1.JSON) (map[string]any, error) {
-	if object == nil {
-		return map[string]any{}, nil
-	}
-	return values.Parse(object.Raw)
 }

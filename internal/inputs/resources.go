@@ -29,7 +29,7 @@ func (r *Resolver) ResourcesDigest(ctx context.Context, revision *install.Deploy
 	}
 	var identity []string
 	for _, resource := range revision.Spec.Resources {
-		used := slices.DeleteFunc(slices.Clone(references), func(reference values.Reference) bool { return resourceName(reference) != resource.Name })
+		used := slices.DeleteFunc(slices.Clone(references), func(reference values.Reference) bool { return reference.Resource() != resource.Name })
 		if len(used) == 0 {
 			continue
 		}

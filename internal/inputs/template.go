@@ -44,13 +44,19 @@ func (t *template) chartFor(revision *install.DeploymentRevision, shoot *fleet.S
 	return helm.Chart, ""
 }
 
-// Validate finds what would be wrong on every shoot. The error names the field.
-func Validate(settings install.HelmSettings, resources []install.NamedResource) error {
-	_, err := compile(settings, resources)
+// The fields of a deployment that hold its settings.
+const (
+	FieldHelm      = "spec.helm"
+	FieldManifests = "spec.manifests"
+)
+
+// Validate finds what would be wrong on every shoot. The error names a place below field.
+func Validate(field string, settings install.HelmSettings, resources []install.NamedResource) error {
+	_, err := compile(field, settings, resources)
 	return err
 }
 
-func compile(settings install.HelmSettings, resources []install.NamedResource) (*template, error) {
+func compile(field string, settings install.HelmSettings, resources []install.NamedResource) (*template, error) {
 	size := 0
 	parse := func(raw *apiextensionsv1.JSON) (map[string]any, error) {
 		if raw != nil {
@@ -67,31 +73,25 @@ func compile(settings install.HelmSettings, resources []install.NamedResource) (
 
 	base, err := parse(settings.Values)
 	if err != nil {
-		return nil, fmt.Errorf("spec.helm.values: %w", err)
+		return nil, fmt.Errorf("%s.values: %w", field, err)
 	}
 	if err := patches.Check(settings.Patches); err != nil {
-		return nil, fmt.Errorf("spec.helm.patches%w", err)
+		return nil, fmt.Errorf("%s.patches%w", field, err)
 	}
 	compiled := &template{values: base, overrides: make([]override, len(settings.Overrides))}
 	for i := range settings.Overrides {
 		if compiled.overrides[i].selector, err = metav1.LabelSelectorAsSelector(&settings.Overrides[i].ShootSelector); err != nil {
-			return nil, fmt.Errorf("spec.helm.overrides[%d].shootSelector: %w", i, err)
+			return nil, fmt.Errorf("%s.overrides[%d].shootSelector: %w", field, i, err)
 		}
 		if compiled.overrides[i].values, err = parse(&settings.Overrides[i].Values); err != nil {
-			return nil, fmt.Errorf("spec.helm.overrides[%d].values: %w", i, err)
+			return nil, fmt.Errorf("%s.overrides[%d].values: %w", field, i, err)
 		}
 		compiled.overrides[i].chart, compiled.overrides[i].patches = settings.Overrides[i].Chart, settings.Overrides[i].Patches
 		if err := patches.Check(settings.Overrides[i].Patches); err != nil {
-			return nil, fmt.Errorf("spec.helm.overrides[%d].patches%w", i, err)
+			return nil, fmt.Errorf("%s.overrides[%d].patches%w", field, i, err)
 		}
 	}
 	return compiled, nil
-}
-
-// rootFields lists all that trees can put directly below a root.
-var rootFields = map[values.Root][]string{
-	values.RootShoot:     {"name", "namespace", "labels", "annotations", "vars", "provider", "networking"},
-	values.RootExtension: {"type", "providerConfig"},
 }
 
 func checkPlaceholders(parsed map[string]any, resources []install.NamedResource) error {
@@ -101,7 +101,7 @@ func checkPlaceholders(parsed map[string]any, resources []install.NamedResource)
 		if known, fixed := rootFields[reference.Root]; fixed && !slices.Contains(known, first) {
 			return fmt.Errorf("%s: %s has no field %q, only %s", reference, reference.Root, first, strings.Join(known, ", "))
 		}
-		name := resourceName(reference)
+		name := reference.Resource()
 		if name != "" && !slices.ContainsFunc(resources, func(resource install.NamedResource) bool { return resource.Name == name }) {
 			return fmt.Errorf("%s: spec.resources has no entry %q", reference, name)
 		}

@@ -26,7 +26,7 @@ func TestValidateNamesTheField(t *testing.T) {
 		{"the limit is for all together", half, install.Override{Values: *raw(half)}, []string{"spec.helm.overrides[0].values", "256 KiB"}},
 	} {
 		t.Run(row.why, func(t *testing.T) {
-			err := Validate(install.HelmSettings{Values: raw(row.values), Overrides: []install.Override{row.override}}, nil)
+			err := Validate(FieldHelm, install.HelmSettings{Values: raw(row.values), Overrides: []install.Override{row.override}}, nil)
 			for _, want := range row.want {
 				if err == nil || !strings.Contains(err.Error(), want) {
 					t.Errorf("got %v, want %q in it", err, want)

@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"strings"
 
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 
@@ -24,8 +23,8 @@ type Values struct {
 // Settings returns the settings of a deployment's manifests with the values in them, or what would be wrong on every shoot.
 func (v Values) Settings(spec *install.ControllerDeploymentSpec) (install.HelmSettings, error) {
 	settings := *spec.Settings()
-	if err := inputs.Validate(settings, spec.Resources); err != nil {
-		return settings, errors.New(strings.Replace(err.Error(), "spec.helm.", "spec.manifests.", 1))
+	if err := inputs.Validate(inputs.FieldManifests, settings, spec.Resources); err != nil {
+		return settings, err
 	}
 	for _, use := range v.uses {
 		if err := use.validate(spec.Resources); err != nil {
@@ -35,7 +34,7 @@ func (v Values) Settings(spec *install.ControllerDeploymentSpec) (install.HelmSe
 	if string(v.raw) != "{}" {
 		settings.Values = &apiextensionsv1.JSON{Raw: v.raw}
 	}
-	return settings, validate("spec.manifests", v.raw, spec.Resources)
+	return settings, validate(inputs.FieldManifests, v.raw, spec.Resources)
 }
 
 // CheckPlaceholders is the part of Settings that needs no deployment, so it passes over those that read resources.
@@ -53,9 +52,9 @@ func (u use) validate(resources []install.NamedResource) error {
 	return validate(u.where, alone, resources)
 }
 
-// validate names where in place of spec.helm.values, which manifests do not have.
+// validate names where in place of the field values, which manifests do not have.
 func validate(where string, raw []byte, resources []install.NamedResource) error {
-	if err := inputs.Validate(install.HelmSettings{Values: &apiextensionsv1.JSON{Raw: raw}}, resources); err != nil {
+	if err := inputs.Validate(inputs.FieldManifests, install.HelmSettings{Values: &apiextensionsv1.JSON{Raw: raw}}, resources); err != nil {
 		return fmt.Errorf("%s: %w", where, cmp.Or(errors.Unwrap(err), err))
 	}
 	return nil

@@ -61,6 +61,10 @@ func TestPlaceholdersThatCannotResolveNameTheirLine(t *testing.T) {
 	spec.Resources = []install.NamedResource{{Name: "api"}}
 	_, err = resource.Settings(spec)
 	check(t, err)
+
+	spec.Settings().Patches = []install.Patch{{Patch: "[{op: remove}]"}}
+	_, err = resource.Settings(spec)
+	expectError(t, err, "spec.manifests.patches[0]: each entry of a JSON patch needs op and path")
 }
 
 // Another digest for the same objects would upgrade every release of a fleet.

@@ -15,9 +15,9 @@ const (
 	maxComparedLines = 5000
 )
 
-// Diff compares two trees as YAML. A hunk is headed by the keys that lead to it:
+// diffOf compares two trees as YAML. A hunk is headed by the keys that lead to it:
 // line numbers would keep equal changes apart. It is empty if nothing differs.
-func Diff(before, after any) string {
+func diffOf(before, after any) string {
 	a, b := linesOf(before), linesOf(after)
 	if slices.Equal(a, b) {
 		return ""

@@ -35,7 +35,7 @@ func (e *Evidence) Masker() *Masker {
 	}
 	// Charts also keep a user or database that is named after the release in their Secrets, and that is all over the objects.
 	data := slices.DeleteFunc(dataOf(own...), func(text string) bool { return strings.Contains(names.String(), text) })
-	return NewMasker(e.Secrets, e.EarlierSecrets, data)
+	return newMasker(e.Secrets, e.EarlierSecrets, data)
 }
 
 // Objects describes the objects that change, without secrets. Each Diff is the text itself rather than a key.
@@ -63,10 +63,8 @@ func (e *Evidence) counterpart(manifest *unstructured.Unstructured, others []*un
 	if position < 0 {
 		return nil
 	}
-	if i := slices.IndexFunc(others, func(other *unstructured.Unstructured) bool {
-		return other.GroupVersionKind() == manifest.GroupVersionKind() && other.GetNamespace() == manifest.GetNamespace() && other.GetName() == manifest.GetName()
-	}); i >= 0 {
-		return leavesOf(others[i])
+	if other := release.Namesake(manifest, others); other != nil {
+		return leavesOf(other)
 	}
 	if len(others) == len(e.Rendered) {
 		return leavesOf(others[position])
@@ -115,7 +113,7 @@ func (v *view) describe() (install.ObjectChange, bool) {
 	case v.After == nil:
 		change.Action = install.ObjectDelete
 	}
-	change.Diff = Diff(v.tree(v.Before, false), v.tree(v.After, true))
+	change.Diff = diffOf(v.tree(v.Before, false), v.tree(v.After, true))
 	change.Random = v.random
 	return change, change.Diff != "" || change.Error != "" || v.Reverts
 }
@@ -128,7 +126,7 @@ func (v *view) maskError() string {
 			derived = append(derived, text)
 		}
 	}
-	return v.masker.Mask(NewMasker(derived).Mask(v.Err.Error()))
+	return v.masker.Mask(newMasker(derived).Mask(v.Err.Error()))
 }
 
 // tree returns a state of the object as it may be shown, or nil.
@@ -206,7 +204,7 @@ func (v *view) isDerived(at path) bool {
 	for i, secret := range v.masker.secrets {
 		scrambled[i] = strings.Map(nextOfItsKind, secret)
 	}
-	return !isText || v.masker.Mask(text) != NewMasker(scrambled, v.masker.secrets).Mask(other)
+	return !isText || v.masker.Mask(text) != newMasker(scrambled, v.masker.secrets).Mask(other)
 }
 
 func (v *view) maskKeys(node any) any {

@@ -24,8 +24,8 @@ type Masker struct {
 	known   map[string]string
 }
 
-// NewMasker returns a masker for one goroutine.
-func NewMasker(secrets ...[]string) *Masker {
+// newMasker returns a masker for one goroutine.
+func newMasker(secrets ...[]string) *Masker {
 	all := slices.Concat(secrets...)
 	slices.Sort(all)
 	return &Masker{secrets: slices.Compact(all), known: map[string]string{}}
@@ -82,9 +82,8 @@ func secretTemplates(revision *install.DeploymentRevision) map[path][]string {
 		sources = append(sources, &revision.Spec.Helm.Overrides[i].Values)
 	}
 	readsSecret := func(reference values.Reference) bool {
-		name, _, _ := strings.Cut(reference.Path, ".")
-		return reference.Root == values.RootResources && slices.ContainsFunc(revision.Spec.Resources, func(resource install.NamedResource) bool {
-			return resource.Name == name && resource.ResourceRef.Kind == install.KindSecret
+		return slices.ContainsFunc(revision.Spec.Resources, func(resource install.NamedResource) bool {
+			return resource.Name == reference.Resource() && resource.ResourceRef.Kind == install.KindSecret
 		})
 	}
 	templates := map[path][]string{}

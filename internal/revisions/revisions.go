@@ -54,7 +54,7 @@ func (b *Builder) Build(ctx context.Context, deployment *install.ControllerDeplo
 }
 
 func (b *Builder) fromChart(ctx context.Context, deployment *install.ControllerDeployment) (helm install.HelmRevision, outcome reconciler.Outcome) {
-	if err := inputs.Validate(deployment.Spec.Helm.HelmSettings, deployment.Spec.Resources); err != nil {
+	if err := inputs.Validate(inputs.FieldHelm, deployment.Spec.Helm.HelmSettings, deployment.Spec.Resources); err != nil {
 		return helm, reconciler.Stalled("InvalidValues", "%v", err)
 	}
 	helm.HelmSettings = deployment.Spec.Helm.HelmSettings

@@ -74,8 +74,8 @@ func (e *expander) value(value any, at string) any {
 		return e.value(clone(value), at)
 	case string:
 		pieces, _ := e.split(value, at)
-		if len(pieces) == 1 && pieces[0].ref != nil {
-			whole, _ := e.lookup(*pieces[0].ref, at)
+		if len(pieces) == 1 && pieces[0].Ref != nil {
+			whole, _ := e.lookup(*pieces[0].Ref, at)
 			return clone(whole)
 		}
 		text, _ := e.join(pieces, at)
@@ -108,28 +108,28 @@ func (e *expander) mapping(in map[string]any, at string) map[string]any {
 	return out
 }
 
-func (e *expander) split(text, at string) ([]piece, bool) {
-	pieces, err := split(text)
+func (e *expander) split(text, at string) ([]Piece, bool) {
+	pieces, err := Split(text)
 	if err != nil {
 		e.fail(at, "%v", err)
 	}
 	return pieces, err == nil
 }
 
-func (e *expander) join(pieces []piece, at string) (string, bool) {
+func (e *expander) join(pieces []Piece, at string) (string, bool) {
 	var out strings.Builder
 	complete := true
 	for _, p := range pieces {
-		if p.ref == nil {
-			out.WriteString(p.text)
+		if p.Ref == nil {
+			out.WriteString(p.Text)
 			continue
 		}
-		value, ok := e.lookup(*p.ref, at)
+		value, ok := e.lookup(*p.Ref, at)
 		switch {
 		case !ok:
 			complete = false
 		case value == nil || isContainer(value):
-			e.fail(at, "%s is %s, which can be a whole value but not a key or part of a text", p.ref, kind(value))
+			e.fail(at, "%s is %s, which can be a whole value but not a key or part of a text", p.Ref, kind(value))
 			complete = false
 		default:
 			out.WriteString(plain(value))

@@ -30,23 +30,32 @@ func (r Reference) String() string {
 	return "${" + string(r.Root) + "." + r.Path + "}"
 }
 
+// Resource names the entry of spec.resources that the placeholder reads. It is empty for another root.
+func (r Reference) Resource() string {
+	if r.Root != RootResources {
+		return ""
+	}
+	name, _, _ := strings.Cut(r.Path, ".")
+	return name
+}
+
 var opening = regexp.MustCompile(`\$\{(` + string(RootShoot+"|"+RootResources+"|"+RootExtension) + `)\.`)
 
 // Escape returns text that expands to the given text.
 func Escape(text string) string { return opening.ReplaceAllString(text, `$$$0`) }
 
-// piece is literal text, or a placeholder if ref is set.
-type piece struct {
-	text string
-	ref  *Reference
+// Piece is literal text, or a placeholder if Ref is set.
+type Piece struct {
+	Text string
+	Ref  *Reference
 }
 
-// split cuts text into literals and placeholders, and undoes the escapes.
-func split(text string) ([]piece, error) {
-	var pieces []piece
+// Split cuts text into literals and placeholders, and undoes the escapes.
+func Split(text string) ([]Piece, error) {
+	var pieces []Piece
 	literal := func(s string) {
 		if s != "" {
-			pieces = append(pieces, piece{text: s})
+			pieces = append(pieces, Piece{Text: s})
 		}
 	}
 	for {
@@ -66,7 +75,7 @@ func split(text string) ([]piece, error) {
 			return nil, fmt.Errorf("the placeholder that starts with %s %w (write $%s for the literal text)", open, err, open)
 		}
 		literal(before)
-		pieces = append(pieces, piece{ref: &Reference{Root: Root(root), Path: path}})
+		pieces = append(pieces, Piece{Ref: &Reference{Root: Root(root), Path: path}})
 		text = after
 	}
 }

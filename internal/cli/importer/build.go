@@ -161,7 +161,7 @@ func fits(deployment *install.ControllerDeployment, v *vault) error {
 	case v.size > corev1.MaxSecretSize:
 		return errors.New("its secrets do not fit a Secret")
 	}
-	return inputs.Validate(helm.HelmSettings, deployment.Spec.Resources)
+	return inputs.Validate(inputs.FieldHelm, helm.HelmSettings, deployment.Spec.Resources)
 }
 
 func (b *builder) registration(f *factoring) *install.ControllerRegistration {

@@ -85,10 +85,10 @@ func TestALabelThatNamesAnotherShootIsNotUsed(t *testing.T) {
 	all, twin := onShoots(t, "web", "{}"), shootNamed("twin")
 	twin.Labels = map[string]string{"name": "a"}
 	result, printed := imported(t, all, known{shoots: []fleet.Shoot{*twin}}, Options{})
-	if !strings.Contains(printed, LabelShoot+": default.a") || len(result.Commands()) != 1 {
+	if !strings.Contains(printed, install.LabelShoot+": default.a") || len(result.Commands()) != 1 {
 		t.Errorf("the commands are %q, for:\n%s", result.Commands(), printed)
 	}
-	twin.Labels[LabelShoot] = "default.a"
+	twin.Labels[install.LabelShoot] = "default.a"
 	if _, err := build(all, known{shoots: []fleet.Shoot{*twin}}, Options{}, &Notes{}); err == nil || !strings.Contains(err.Error(), "default/twin") {
 		t.Errorf("got %v", err)
 	}

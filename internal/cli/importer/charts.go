@@ -51,7 +51,7 @@ func (c *Charts) add(location string) error {
 	}
 	name := path.Base(location)
 	switch {
-	case strings.ContainsAny(name, ":@?#") || strings.HasSuffix(name, ".tgz") || strings.HasSuffix(name, ".tar.gz"):
+	case strings.ContainsAny(name, ":@?#") || charts.IsArchiveName(name):
 		return fmt.Errorf("a URL ends in the chart's name, not in %q: each shoot keeps its own version", name)
 	case c.urls[name] != "" && c.urls[name] != location:
 		return fmt.Errorf("the chart %s has two URLs: import its releases in two runs, with --release", name)

@@ -166,7 +166,7 @@ var plainKey = regexp.MustCompile(`^[-\w]+$`)
 func factsOf(member running) (facts map[string]any, roomForVars bool) {
 	facts = map[string]any{"name": member.shoot.Name}
 	for key, value := range member.shoot.Labels {
-		if key != LabelShoot && value != member.shoot.Name {
+		if key != install.LabelShoot && value != member.shoot.Name {
 			facts["labels."+key] = value
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"path"
 	"slices"
 
+	releasev1 "helm.sh/helm/v4/pkg/release/v1"
 	corev1 "k8s.io/api/core/v1"
 	rbacv1 "k8s.io/api/rbac/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -13,6 +14,7 @@ import (
 
 	"github.com/trellis-hub/trellis/internal/display"
 	"github.com/trellis-hub/trellis/internal/drift"
+	"github.com/trellis-hub/trellis/internal/release"
 )
 
 // searched are the kinds in which objects without a release are looked for. Listing every kind would be heavy on production.
@@ -90,13 +92,13 @@ func deliveryOf(kind string, object *metav1.PartialObjectMetadata) (_ delivery, 
 	}
 	application := drift.ApplicationOf(object)
 	switch {
-	case annotations["meta.helm.sh/release-name"] != "", len(object.OwnerReferences) > 0:
+	case release.OfObject(object).Name != "", len(object.OwnerReferences) > 0:
 		return delivery{}, false
 	case application != "":
 		return byArgo(application), true
 	case labels[drift.FluxKustomizeGroup+"/name"] != "":
 		return byKustomization(labels[drift.FluxKustomizeGroup+"/namespace"], labels[drift.FluxKustomizeGroup+"/name"]), true
-	case annotations["helm.sh/hook"] != "":
+	case annotations[releasev1.HookAnnotation] != "":
 		return delivery{}, false
 	case annotations[corev1.LastAppliedConfigAnnotation] != "", wrote(func(manager string) bool { return manager == "kubectl" || manager == "kubectl-create" }):
 		// A note for each namespace keeps one with many objects from hiding the others.

@@ -8,11 +8,9 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation"
 
 	fleet "github.com/trellis-hub/trellis/api/fleet/v1alpha1"
+	install "github.com/trellis-hub/trellis/api/install/v1alpha1"
 	"github.com/trellis-hub/trellis/internal/names"
 )
-
-// LabelShoot names one Shoot, where no label does so yet.
-const LabelShoot = "trellis.dev/shoot"
 
 // naming selects shoots by a label that names each. A label such as env=prod might fit today,
 // and tomorrow hand the release of a newly registered cluster to values that were never its own.
@@ -22,13 +20,13 @@ type naming struct{ key string }
 func newNaming(members []*fleet.Shoot, all []fleet.Shoot) (naming, error) {
 	var keys []string
 	for key := range members[0].Labels {
-		if key != LabelShoot && !slices.ContainsFunc(members, func(shoot *fleet.Shoot) bool { return shoot.Labels[key] != shoot.Name }) {
+		if key != install.LabelShoot && !slices.ContainsFunc(members, func(shoot *fleet.Shoot) bool { return shoot.Labels[key] != shoot.Name }) {
 			keys = append(keys, key)
 		}
 	}
 	slices.Sort(keys)
 	var err error
-	for _, key := range append(keys, LabelShoot) {
+	for _, key := range append(keys, install.LabelShoot) {
 		if err = (naming{key}).check(members, all); err == nil {
 			return naming{key}, nil
 		}
@@ -53,7 +51,7 @@ func (n naming) check(members []*fleet.Shoot, all []fleet.Shoot) error {
 }
 
 func (n naming) value(shoot *fleet.Shoot) string {
-	if n.key != LabelShoot {
+	if n.key != install.LabelShoot {
 		return shoot.Name
 	}
 	if value := shoot.Namespace + "." + shoot.Name; len(value) <= validation.LabelValueMaxLength {

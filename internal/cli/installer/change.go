@@ -74,7 +74,7 @@ func (in *Install) Prepare(ctx context.Context, p *platform.Platform) (*Change, 
 		_, err := in.manifests.Settings(&merged)
 		return c, err
 	}
-	if err := inputs.Validate(merged.Helm.HelmSettings, merged.Resources); err != nil {
+	if err := inputs.Validate(inputs.FieldHelm, merged.Helm.HelmSettings, merged.Resources); err != nil {
 		return nil, fmt.Errorf("%s %s: %w", kindDeployment, in.deployment.Name, err)
 	}
 	if len(c.after.deployment.Spec.Helm.Overrides) == 0 {

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"io/fs"
 	"path"
-	"regexp"
 	"strings"
 
 	"github.com/Masterminds/semver/v3"
@@ -32,13 +31,11 @@ type ChartOptions struct {
 	PlainHTTP        bool
 }
 
-var digestPattern = regexp.MustCompile(`^sha256:[0-9a-f]{64}$`)
-
 func (o ChartOptions) isRemote() bool { return o.Repo != "" || strings.Contains(o.Location, "://") }
 
 // resolve returns an archive only for a local chart.
 func (o ChartOptions) resolve() (install.ChartSource, *charts.Archive, error) {
-	if o.Digest != "" && !digestPattern.MatchString(o.Digest) {
+	if o.Digest != "" && !charts.IsDigest(o.Digest) {
 		return install.ChartSource{}, nil, fmt.Errorf("--digest %q is not sha256: and 64 hexadecimal digits", o.Digest)
 	}
 	if o.isRemote() {
@@ -111,7 +108,7 @@ func inRange(version, allowed string) bool {
 func floats(source install.ChartSource) bool {
 	location, _, _ := strings.Cut(source.URL, "?")
 	name := path.Base(location)
-	if source.Digest != "" || strings.Contains(name, "@") || strings.HasSuffix(name, ".tgz") || strings.HasSuffix(name, ".tar.gz") {
+	if source.Digest != "" || strings.Contains(name, "@") || charts.IsArchiveName(name) {
 		return false
 	}
 	version := source.Version

@@ -7,7 +7,6 @@ import (
 	"slices"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	"k8s.io/apimachinery/pkg/labels"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/trellis-hub/trellis/api/common"
@@ -107,10 +106,9 @@ func removalNote(r *install.ControllerRegistration, removed []*install.Controlle
 
 // selectedShoots returns namespace/name of the shoots that the new registration reaches.
 func (c *Change) selectedShoots(ctx context.Context) (map[string]bool, error) {
-	wants := c.after.registration.Spec.Deployment
-	selector, err := demand.Selector(c.after.registration)
-	if err != nil {
-		return nil, err
+	offer := demand.NewOffer(c.after.registration, nil, nil)
+	if offer.Invalid != nil {
+		return nil, offer.Invalid
 	}
 	var shoots fleet.ShootList
 	if err := c.platform.List(ctx, &shoots); err != nil {
@@ -118,7 +116,7 @@ func (c *Change) selectedShoots(ctx context.Context) (map[string]bool, error) {
 	}
 	selected := map[string]bool{}
 	for i := range shoots.Items {
-		if shoot := &shoots.Items[i]; selector.Matches(labels.Set(shoot.Labels)) && slices.Contains(wants.Trust, shoot.Spec.Trust) {
+		if shoot := &shoots.Items[i]; offer.Selects(shoot) {
 			selected[client.ObjectKeyFromObject(shoot).String()] = true
 		}
 	}

@@ -15,7 +15,6 @@ import (
 	fleet "github.com/trellis-hub/trellis/api/fleet/v1alpha1"
 	install "github.com/trellis-hub/trellis/api/install/v1alpha1"
 	"github.com/trellis-hub/trellis/internal/display"
-	"github.com/trellis-hub/trellis/internal/mirror"
 	"github.com/trellis-hub/trellis/internal/platform"
 	"github.com/trellis-hub/trellis/internal/view/state"
 )
@@ -153,19 +152,16 @@ func (r *Removal) othersHeld(registration *install.ControllerRegistration, left 
 
 // Wait returns once the hub has removed every release, and the objects are gone.
 func (r *Removal) Wait(ctx context.Context, progress *display.Progress) error {
-	m := mirror.New(r.platform.Watcher)
-	deployments := mirror.Add(m, &install.ControllerDeployment{}, &install.ControllerDeploymentList{}, mirror.Named(client.ObjectKey{Name: r.name}))
-	registrations := mirror.Add(m, &install.ControllerRegistration{}, &install.ControllerRegistrationList{}, mirror.Named(client.ObjectKey{Name: r.name}))
-	installations := mirror.Add(m, &install.ControllerInstallation{}, &install.ControllerInstallationList{}, platform.InstallationsOf(r.name))
+	m := mirrorOf(r.platform, r.name)
 
 	var rows []display.Row
 	hubSeen := false
 	err := m.Until(ctx, func() (bool, error) {
-		registration, deployment := registrations.One(), deployments.One()
+		registration, deployment := m.registrations.One(), m.deployments.One()
 		gone := (registration == nil || registration.DeletionTimestamp == nil) && (deployment == nil || deployment.DeletionTimestamp == nil)
 		var left []*install.ControllerInstallation
 		if !gone {
-			left = platform.FromRegistration(installations.List())
+			left = platform.FromRegistration(m.installations.List())
 		}
 		rows = r.rows(left)
 		progress.Show(display.Count(len(left), "release")+" left", rows)

@@ -10,9 +10,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	fleet "github.com/trellis-hub/trellis/api/fleet/v1alpha1"
-	install "github.com/trellis-hub/trellis/api/install/v1alpha1"
 	"github.com/trellis-hub/trellis/internal/display"
-	"github.com/trellis-hub/trellis/internal/mirror"
 	"github.com/trellis-hub/trellis/internal/platform"
 	"github.com/trellis-hub/trellis/internal/view/state"
 )
@@ -21,17 +19,14 @@ import (
 // Removals that are held do not make it fail: see HeldNote.
 func (c *Change) Wait(ctx context.Context, progress *display.Progress) ([]client.Object, error) {
 	name := c.registration.Name
-	m := mirror.New(c.platform.Watcher)
-	deployments := mirror.Add(m, &install.ControllerDeployment{}, &install.ControllerDeploymentList{}, mirror.Named(client.ObjectKey{Name: name}))
-	registrations := mirror.Add(m, &install.ControllerRegistration{}, &install.ControllerRegistrationList{}, mirror.Named(client.ObjectKey{Name: name}))
-	installations := mirror.Add(m, &install.ControllerInstallation{}, &install.ControllerInstallationList{}, platform.InstallationsOf(name))
+	m := mirrorOf(c.platform, name)
 
 	readOnly := c.readOnlyShoots(ctx)
 	var live pair
 	last := outcome{state: state.Pending}
 	err := m.Until(ctx, func() (bool, error) {
-		live = pair{deployments.One(), registrations.One()}
-		last = judge(c.after, live, platform.FromRegistration(installations.List()))
+		live = pair{m.deployments.One(), m.registrations.One()}
+		last = judge(c.after, live, platform.FromRegistration(m.installations.List()))
 		markReadOnly(last.rows, readOnly)
 		if last.state != state.Failed || len(last.rows) > 0 {
 			progress.Show(last.summary, last.rows)
