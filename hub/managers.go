@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"net/http"
-	"sync/atomic"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
@@ -15,7 +13,6 @@ import (
 	"k8s.io/client-go/rest"
 	"sigs.k8s.io/controller-runtime/pkg/cache"
 	"sigs.k8s.io/controller-runtime/pkg/client"
-	"sigs.k8s.io/controller-runtime/pkg/healthz"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
 	metricsserver "sigs.k8s.io/controller-runtime/pkg/metrics/server"
 	mcmanager "sigs.k8s.io/multicluster-runtime/pkg/manager"
@@ -98,26 +95,4 @@ type borrowedCache struct{ cache.Cache }
 func (borrowedCache) Start(ctx context.Context) error {
 	<-ctx.Done()
 	return nil
-}
-
-// addProbes makes a replica ready once its cache has synced. Neither the election nor the onboarding cluster has a say.
-func addProbes(platform manager.Manager, onReady func()) error {
-	var synced atomic.Bool
-	return errors.Join(
-		platform.AddHealthzCheck("ping", healthz.Ping),
-		platform.AddReadyzCheck("platform-cache", func(*http.Request) error {
-			if !synced.Load() {
-				return errors.New("the platform's cache has not synced")
-			}
-			return nil
-		}),
-		// The manager starts this after its cache.
-		platform.Add(manager.RunnableFunc(func(context.Context) error {
-			synced.Store(true)
-			if onReady != nil {
-				onReady()
-			}
-			return nil
-		})),
-	)
 }

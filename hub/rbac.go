@@ -8,3 +8,8 @@ package hub
 // Each tenant is a namespace, and reading kube-system is the probe.
 // +kubebuilder:rbac:roleName=onboarding,groups="",resources=namespaces,verbs=list;watch
 // +kubebuilder:rbac:roleName=onboarding,groups="",resources=namespaces,resourceNames=kube-system,verbs=get
+
+// ClusterProfiles, to connect through and to publish.
+// +kubebuilder:rbac:roleName=platform.cluster-profiles,groups=multicluster.x-k8s.io,resources=clusterprofiles,verbs=get;list;watch
+// +kubebuilder:rbac:roleName=platform.cluster-profile-publishing,groups=multicluster.x-k8s.io,resources=clusterprofiles,verbs=get;list;watch;create;update;patch;delete
+// +kubebuilder:rbac:roleName=platform.cluster-profile-publishing,groups=multicluster.x-k8s.io,resources=clusterprofiles/status,verbs=update;patch

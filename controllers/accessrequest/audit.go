@@ -105,7 +105,7 @@ func (h *handler) recordToken(ctx context.Context, request *fleet.AccessRequest,
 // audit stream, or the hub has granted it and was then killed or overtaken by the deletion.
 func mayHaveUnnotedAccess(request *fleet.AccessRequest, target pershoot.Target, hadSecret bool) bool {
 	status := request.Status
-	unknown := len(status.Conditions) == 0 && !hasNoAccount(request) && target.Shoot != nil && target.Shoot.AcceptedClusterID() != "" && !isReadOnly(target)
+	unknown := len(status.Conditions) == 0 && !hasNoAccount(request) && target.Shoot != nil && target.Shoot.AcceptedClusterID() != "" && !target.IsReadOnly()
 	return status.Audit.Records == 0 && status.Audit.Since == nil && (hadSecret || unknown || meta.IsStatusConditionTrue(status.Conditions, common.ConditionReady))
 }
 

@@ -87,8 +87,8 @@ func (h *handler) Reconcile(ctx context.Context, request *fleet.AccessRequest) r
 
 	expiry := request.Status.ExpiresAt
 	switch {
-	case expiry != nil && !time.Now().Before(expiry.Time):
-		return h.end(ctx, request, target, reconciler.Stalled(fleet.ReasonExpired, "access ended at %s; make a new request", expiry.UTC().Format(time.RFC3339)))
+	case reconciler.HasPassed(expiry):
+		return h.end(ctx, request, target, reconciler.Stalled(fleet.ReasonExpired, "access ended at %s; make a new request", reconciler.Stamp(expiry.Time)))
 	case target.Shoot == nil:
 		return h.end(ctx, request, target, target.Unavailable())
 	case target.Terminating():
@@ -98,11 +98,7 @@ func (h *handler) Reconcile(ctx context.Context, request *fleet.AccessRequest) r
 			return h.end(ctx, request, target, reconciler.Stalled(reasonShootDeleted, "Shoot %s is being deleted", target.Key))
 		}
 	}
-	outcome := h.grant(ctx, request, target)
-	if expiry != nil {
-		return outcome.Within(time.Until(expiry.Time))
-	}
-	return outcome
+	return h.grant(ctx, request, target).By(expiry)
 }
 
 func (h *handler) Finalize(ctx context.Context, request *fleet.AccessRequest) reconciler.Outcome {
@@ -112,7 +108,7 @@ func (h *handler) Finalize(ctx context.Context, request *fleet.AccessRequest) re
 	}
 	if needed, err := h.neededForTeardown(ctx, request, target); err != nil {
 		return reconciler.Failed("PlatformError", err)
-	} else if needed && !isReadOnly(target) {
+	} else if needed && !target.IsReadOnly() {
 		return h.grant(ctx, request, target).Holding().Within(teardownRetry)
 	}
 	return h.end(ctx, request, target, reconciler.Proceed())
@@ -150,8 +146,8 @@ func (h *handler) recordLifetime(ctx context.Context, request *fleet.AccessReque
 
 func (h *handler) grant(ctx context.Context, request *fleet.AccessRequest, target pershoot.Target) reconciler.Outcome {
 	switch {
-	case isReadOnly(target):
-		return reconciler.Stalled("ShootReadOnly", "Shoot %s has spec.mode ReadOnly, so the hub makes no account there; register it again without --read-only", target.Key)
+	case target.IsReadOnly():
+		return reconciler.Stalled(pershoot.ReasonReadOnly, "Shoot %s has spec.mode ReadOnly, so the hub makes no account there; register it again without --read-only", target.Key)
 	case reconciler.IsPaused(request) && reconciler.Current(request, common.ConditionReady) != nil:
 		return reconciler.Silent()
 	case reconciler.IsPaused(request):
@@ -172,7 +168,7 @@ func (h *handler) grant(ctx context.Context, request *fleet.AccessRequest, targe
 	account, err := grant.Sync(ctx, target.Connection)
 	switch {
 	case errors.Is(err, accounts.ErrMissing):
-		return reconciler.Stalled("NotFoundInShoot", "%s; create it, or change the request", strings.ReplaceAll(err.Error(), "\n", "; ")).Within(missingRetry)
+		return reconciler.Stalled(accounts.ReasonMissing, "%s; create it, or change the request", strings.ReplaceAll(err.Error(), "\n", "; ")).Within(missingRetry)
 	case apierrors.IsInvalid(err):
 		return reconciler.Stalled("InvalidRules", "spec.permissions: %v", err)
 	case err != nil:

@@ -12,8 +12,6 @@ import (
 	"github.com/trellis-hub/trellis/internal/reconciler"
 )
 
-const reasonRevocationPending = "RevocationPending"
-
 // end revokes a request's access, and returns ended once that is certain.
 func (h *handler) end(ctx context.Context, request *fleet.AccessRequest, target pershoot.Target, ended reconciler.Outcome) reconciler.Outcome {
 	hadSecret, err := h.deleteToken(ctx, request)
@@ -41,13 +39,13 @@ func (h *handler) end(ctx context.Context, request *fleet.AccessRequest, target 
 func revoke(ctx context.Context, request *fleet.AccessRequest, target pershoot.Target, hadAccess bool) (removed bool, outcome reconciler.Outcome) {
 	var err error
 	switch revoked := hasNoAccount(request) && !hadAccess; {
-	case isReadOnly(target) && (hadAccess || request.Status.Username != "") && !target.GivenUp():
+	case target.IsReadOnly() && (hadAccess || request.Status.Username != "") && !target.GivenUp():
 		// `trellis register --read-only` deletes the accounts itself.
 		if target.Connection != nil && accounts.NewGrant(request, target.Connection.Labels()).IsGone(ctx, target.Connection) {
 			return true, reconciler.Proceed()
 		}
-		return false, reconciler.Stalled(reasonRevocationPending, "the account still exists: Shoot %s is read-only; set its spec.mode to Managed, or annotate it with %s=true", target.Key, fleet.AnnotationAbandon)
-	case isReadOnly(target):
+		return false, reconciler.Stalled(accounts.ReasonRevocationPending, "the account still exists: Shoot %s is read-only; set its spec.mode to Managed, or annotate it with %s=true", target.Key, fleet.AnnotationAbandon)
+	case target.IsReadOnly():
 	case revoked && target.Connection != nil:
 		// The request may have ended while its Shoot was abandoned or not registered.
 		err = accounts.NewGrant(request, target.Connection.Labels()).Sweep(ctx, target.Connection)
@@ -58,17 +56,13 @@ func revoke(ctx context.Context, request *fleet.AccessRequest, target pershoot.T
 		removed = err == nil
 	case !target.GivenUp():
 		outcome := target.BlocksDeletion()
-		outcome.Reason, outcome.Message = reasonRevocationPending, "the account still exists: "+outcome.Message
+		outcome.Reason, outcome.Message = accounts.ReasonRevocationPending, "the account still exists: "+outcome.Message
 		return false, outcome
 	}
 	if err != nil && !target.GivenUp() {
 		return false, reconciler.Failed("RevocationFailed", err)
 	}
 	return removed, reconciler.Proceed()
-}
-
-func isReadOnly(target pershoot.Target) bool {
-	return target.Shoot != nil && target.Shoot.Spec.Mode == fleet.ModeReadOnly
 }
 
 // hasNoAccount relies on this: nothing is granted before the annotation is there, and an end is reported only after revocation.

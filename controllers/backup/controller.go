@@ -102,12 +102,10 @@ func bucketOf(entry *install.BackupEntry) types.NamespacedName {
 
 // GivenUp lets the deletion pass a pause once the Shoot is abandoned or gone.
 func (h bucketHandler) GivenUp(ctx context.Context, bucket *install.BackupBucket) bool {
-	target, err := pershoot.Find(ctx, h.Client, h.Registry, index.ShootOf(bucket, bucket.Spec.ShootRef))
-	return err == nil && target.GivenUp()
+	return pershoot.IsGivenUp(ctx, h.Client, h.Registry, index.ShootOf(bucket, bucket.Spec.ShootRef))
 }
 
 // GivenUp lets the deletion pass a pause once the Shoot is abandoned or gone.
 func (h entryHandler) GivenUp(ctx context.Context, entry *install.BackupEntry) bool {
-	target, err := pershoot.Find(ctx, h.Client, h.Registry, index.ShootOf(entry, entry.Spec.ShootRef))
-	return err == nil && target.GivenUp()
+	return pershoot.IsGivenUp(ctx, h.Client, h.Registry, index.ShootOf(entry, entry.Spec.ShootRef))
 }

@@ -41,7 +41,7 @@ func (p *pass) finalize(ctx context.Context) reconciler.Outcome {
 		// The data may still be wanted, so rotated credentials go on reaching the controller.
 		kept := p.noteProvisioned(p.sync(ctx))
 		return reconciler.Waiting("GracePeriod", "the deletion, with the policy %s, begins at %s; until then spec.deletionPolicy and spec.deletionGracePeriod can be changed",
-			p.lifecycle.DeletionPolicy, ends.UTC().Format(time.RFC3339)).Within(time.Until(ends)).AndRetry(kept)
+			p.lifecycle.DeletionPolicy, reconciler.Stamp(ends)).Within(time.Until(ends)).AndRetry(kept)
 	}
 	if p.target.Connection == nil {
 		return p.target.BlocksDeletion()

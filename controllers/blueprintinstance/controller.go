@@ -51,7 +51,7 @@ func Setup(manager mcmanager.Manager, options Options) error {
 		return []types.NamespacedName{ofNamespace(client.ObjectKeyFromObject(shoot))}
 	}, reconciler.Deleted)
 	unstarted := func(ctx context.Context, _ client.Object) []types.NamespacedName {
-		return h.where(ctx, func(instance *fleet.BlueprintInstance) bool { return !blueprint.IsBegun(instance) })
+		return index.Where(ctx, c.Client, &fleet.BlueprintInstanceList{}, func(instance *fleet.BlueprintInstance) bool { return !blueprint.IsBegun(instance) })
 	}
 	c.Watch(&fleet.BlueprintInstance{}, unstarted, reconciler.Deleted)
 	c.Watch(&fleet.ShootClass{}, unstarted, reconciler.IntentChanged)
@@ -59,20 +59,11 @@ func Setup(manager mcmanager.Manager, options Options) error {
 		if secret.GetNamespace() != common.HubNamespace {
 			return nil
 		}
-		return h.where(ctx, func(instance *fleet.BlueprintInstance) bool {
+		return index.Where(ctx, c.Client, &fleet.BlueprintInstanceList{}, func(instance *fleet.BlueprintInstance) bool {
 			return slices.Contains(instance.Spec.Recipe.SecretRefs, common.Reference{Name: secret.GetName()})
 		})
 	})
 	return c.Register(options.Workers)
-}
-
-func (h *handler) where(ctx context.Context, matches func(*fleet.BlueprintInstance) bool) []types.NamespacedName {
-	return index.Map(ctx, h.Client, &fleet.BlueprintInstanceList{}, func(ctx context.Context, object client.Object) []types.NamespacedName {
-		if instance, ok := object.(*fleet.BlueprintInstance); ok && matches(instance) {
-			return reconciler.Itself(ctx, instance)
-		}
-		return nil
-	})
 }
 
 // pass is one reconcile of one instance.
@@ -109,11 +100,8 @@ func (p *pass) key() types.NamespacedName {
 }
 
 func (p *pass) readCluster(ctx context.Context) reconciler.Outcome {
-	switch _, err := p.Clusters.Client(); {
-	case errors.Is(err, optionalkind.ErrStarting):
-		return reconciler.Silent()
-	case errors.Is(err, optionalkind.ErrNotServed):
-		return reconciler.Waiting("NotInstalled", "the platform lacks the CRDs of Cluster API v1beta2; the hub picks them up when they come")
+	if _, err := p.Clusters.Client(); errors.Is(err, optionalkind.ErrStarting) || errors.Is(err, optionalkind.ErrNotServed) {
+		return optionalkind.Unreadable(optionalkind.ClusterAPI, err)
 	}
 	cluster := &clusterv1.Cluster{}
 	if err := p.Live.Get(ctx, p.key(), cluster); client.IgnoreNotFound(err) != nil {
@@ -148,9 +136,8 @@ func (p *pass) heedPause(context.Context) reconciler.Outcome {
 
 // record writes a change of the spec, and keeps the status that this pass has made so far.
 func (p *pass) record(ctx context.Context, edit func(*fleet.BlueprintInstanceSpec)) error {
-	before := p.instance.DeepCopy()
-	edit(&p.instance.Spec)
-	err := p.Client.Patch(ctx, p.instance, client.MergeFromWithOptions(before, client.MergeFromWithOptimisticLock{}))
-	p.instance.Status = before.Status
+	status := p.instance.Status.DeepCopy()
+	err := reconciler.Patch(ctx, p.Client, p.instance, func() { edit(&p.instance.Spec) })
+	p.instance.Status = *status
 	return err
 }

@@ -17,6 +17,7 @@ import (
 	"github.com/trellis-hub/trellis/internal/bosh/director"
 	"github.com/trellis-hub/trellis/internal/bosh/directors"
 	"github.com/trellis-hub/trellis/internal/bosh/manifest"
+	"github.com/trellis-hub/trellis/internal/index"
 	"github.com/trellis-hub/trellis/internal/reconciler"
 	"github.com/trellis-hub/trellis/internal/referenced"
 )
@@ -46,17 +47,12 @@ func (h *directorHandler) probeIfTrusted(name string) {
 }
 
 func (h *directorHandler) ofSecret(ctx context.Context, secret client.Object) []types.NamespacedName {
-	all := &bosh.DirectorList{}
-	if secret.GetNamespace() != common.HubNamespace || h.Client.List(ctx, all, client.UnsafeDisableDeepCopy) != nil {
+	if secret.GetNamespace() != common.HubNamespace {
 		return nil
 	}
-	keys := byLabel(ctx, secret)
-	for i := range all.Items {
-		if d := &all.Items[i]; d.Spec.UAAClientSecretRef.Name == secret.GetName() {
-			keys = append(keys, client.ObjectKeyFromObject(d))
-		}
-	}
-	return keys
+	return append(byLabel(ctx, secret), index.Where(ctx, h.Client, &bosh.DirectorList{}, func(d *bosh.Director) bool {
+		return d.Spec.UAAClientSecretRef.Name == secret.GetName()
+	})...)
 }
 
 func (h *directorHandler) Forget(key types.NamespacedName) { h.pool.Forget(key.Name) }

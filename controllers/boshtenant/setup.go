@@ -16,6 +16,7 @@ import (
 	bosh "github.com/trellis-hub/trellis/api/bosh/v1alpha1"
 	install "github.com/trellis-hub/trellis/api/install/v1alpha1"
 	"github.com/trellis-hub/trellis/internal/bosh/directors"
+	"github.com/trellis-hub/trellis/internal/index"
 	"github.com/trellis-hub/trellis/internal/reconciler"
 	"github.com/trellis-hub/trellis/internal/referenced"
 	"github.com/trellis-hub/trellis/internal/tenancy"
@@ -84,15 +85,9 @@ func (c *controller) inNamespace(wanted func(client.Object) bool) reconciler.Map
 	}
 }
 
-func (c *controller) keys(ctx context.Context, namespace string, wanted func(client.Object) bool) (keys []types.NamespacedName) {
-	objects, err := listed[client.Object](ctx, c.Client, c.list, namespace)
-	logFailure(ctx, err)
-	for _, object := range objects {
-		if wanted(object) {
-			keys = append(keys, client.ObjectKeyFromObject(object))
-		}
-	}
-	return keys
+func (c *controller) keys(ctx context.Context, namespace string, wanted func(client.Object) bool) []types.NamespacedName {
+	list, _ := c.list.DeepCopyObject().(client.ObjectList)
+	return index.Where(ctx, c.Client, list, wanted, client.InNamespace(namespace))
 }
 
 // listed returns a namespace's objects of a kind by name. They must not be changed.

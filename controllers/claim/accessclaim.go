@@ -13,6 +13,7 @@ import (
 	"github.com/trellis-hub/trellis/api/common"
 	fleet "github.com/trellis-hub/trellis/api/fleet/v1alpha1"
 	install "github.com/trellis-hub/trellis/api/install/v1alpha1"
+	"github.com/trellis-hub/trellis/internal/accounts"
 	"github.com/trellis-hub/trellis/internal/audit"
 	"github.com/trellis-hub/trellis/internal/index"
 	"github.com/trellis-hub/trellis/internal/kubeconfig"
@@ -128,7 +129,7 @@ func (h *accessClaims) grant(ctx context.Context, claim *fleet.AccessClaim, bind
 	switch ready := reconciler.Current(request, common.ConditionReady); {
 	case ready == nil:
 		return pending
-	case ready.Reason == "NotFoundInShoot":
+	case ready.Reason == accounts.ReasonMissing:
 		return reconciler.Stalled(ready.Reason, "the shoot lacks the ClusterRole %q, or your namespace; ask the operators", claim.Spec.ClusterRole)
 	case !reconciler.IsTrue(request, common.ConditionReady) || request.Status.SecretRef == nil:
 		return reconciler.Waiting("NotGranted", "the shoot has not granted the access (%s); see the status of ShootClaim %s", ready.Reason, claim.Spec.ShootClaimRef.Name)
@@ -179,7 +180,7 @@ func (h *accessClaims) end(ctx context.Context, claim *fleet.AccessClaim, find r
 	}
 	claim.Status.SecretRef, claim.Status.TokenExpiresAt = nil, nil
 	for i := range left {
-		if ready := reconciler.Current(&left[i], common.ConditionReady); ready != nil && ready.Reason == "RevocationPending" {
+		if ready := reconciler.Current(&left[i], common.ConditionReady); ready != nil && ready.Reason == accounts.ReasonRevocationPending {
 			return reconciler.Waiting(ready.Reason, "the shoot is unreachable, so access is not revoked there yet; that happens when it is back")
 		}
 	}

@@ -8,7 +8,6 @@ import (
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
-	"k8s.io/apimachinery/pkg/api/equality"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
@@ -80,11 +79,7 @@ func (d discovery) reconcile(ctx context.Context, key types.NamespacedName) erro
 	case !cluster.DeletionTimestamp.IsZero():
 		return client.IgnoreNotFound(d.Client.Delete(ctx, shoot, client.Preconditions{UID: &shoot.UID}))
 	}
-	before := shoot.DeepCopy()
-	if copyLabels(cluster.Labels, shoot); equality.Semantic.DeepEqual(before, shoot) {
-		return nil
-	}
-	return d.Client.Patch(ctx, shoot, client.MergeFromWithOptions(before, client.MergeFromWithOptimisticLock{}))
+	return reconciler.Patch(ctx, d.Client, shoot, func() { copyLabels(cluster.Labels, shoot) })
 }
 
 func (d discovery) create(ctx context.Context, cluster *clusterv1.Cluster) error {

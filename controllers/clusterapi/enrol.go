@@ -75,14 +75,10 @@ func (s *Source) awaitControlPlane(ctx context.Context, shoot *fleet.Shoot) reco
 		err = clusters.Get(ctx, key, cluster)
 	}
 	switch {
-	case errors.Is(err, optionalkind.ErrStarting):
-		return reconciler.Silent()
-	case errors.Is(err, optionalkind.ErrNotServed):
-		return reconciler.Waiting("NotInstalled", "the platform lacks the CRDs of Cluster API v1beta2; the hub picks them up when they come")
 	case apierrors.IsNotFound(err), err == nil && !cluster.DeletionTimestamp.IsZero():
 		return reconciler.Waiting("ClusterNotFound", "spec.connection.clusterAPI.clusterRef: Cluster %s is missing, or being deleted", key)
 	case err != nil:
-		return reconciler.Failed("PlatformError", err)
+		return optionalkind.Unreadable(optionalkind.ClusterAPI, err)
 	case !ptr.Deref(cluster.Status.Initialization.ControlPlaneInitialized, false):
 		return reconciler.Waiting("WaitingForControlPlane", "the control plane of Cluster %s is not initialized", key.Name)
 	}

@@ -51,27 +51,18 @@ func addPublisher(manager mcmanager.Manager, profiles *optionalkind.Watch, shoot
 	c.Watch(&fleet.Shoot{}, reconciler.Itself)
 	shoots.OnObservation(func(shoot types.NamespacedName) { c.Wake(shoot) })
 	profiles.OnObject(func(profile types.NamespacedName) { c.Wake(profile) })
-	profiles.OnState(func() { p.wakeAll(context.Background()) })
+	profiles.OnState(func() { c.Wake(p.allNames(context.Background())...) })
 	// Wakes are lost before the controller starts, and nothing else would bring up a profile without a Shoot.
-	return errors.Join(c.Register(publisherWorkers), manager.GetLocalManager().Add(afterStart{p}))
+	c.WakeAtStart(p.allNames)
+	return c.Register(publisherWorkers)
 }
 
-type afterStart struct{ *publisher }
-
-func (a afterStart) Start(ctx context.Context) error {
-	select {
-	case <-a.Started():
-		a.wakeAll(ctx)
-	case <-ctx.Done():
-	}
-	return nil
-}
-
-func (p *publisher) wakeAll(ctx context.Context) {
-	p.Wake(index.Keys(ctx, p.Client, &fleet.ShootList{})...)
+func (p *publisher) allNames(ctx context.Context) []types.NamespacedName {
+	keys := index.Keys(ctx, p.Client, &fleet.ShootList{})
 	if profiles, err := p.profiles.Client(); err == nil {
-		p.Wake(index.Keys(ctx, profiles, &inventory.ClusterProfileList{})...)
+		keys = append(keys, index.Keys(ctx, profiles, &inventory.ClusterProfileList{})...)
 	}
+	return keys
 }
 
 func (p *publisher) pass(ctx context.Context, key types.NamespacedName) (time.Duration, error) {

@@ -3,7 +3,6 @@ package crossplane
 import (
 	"context"
 
-	"k8s.io/apimachinery/pkg/api/equality"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
@@ -66,10 +65,6 @@ func (p *pass) undoIfLate(ctx context.Context, instance *services.CrossplaneInst
 }
 
 func (p *pass) reorder(ctx context.Context) error {
-	before, spec, seen := p.instance.DeepCopy(), &p.instance.Spec, xp.See(p.object)
-	spec.Order, spec.Seen = xp.Reorder(spec, seen), seen
-	if equality.Semantic.DeepEqual(before.Spec, *spec) {
-		return nil
-	}
-	return xp.Save(ctx, p.Platform.Client, before, p.instance)
+	spec, seen := &p.instance.Spec, xp.See(p.object)
+	return reconciler.Patch(ctx, p.Platform.Client, p.instance, func() { spec.Order, spec.Seen = xp.Reorder(spec, seen), seen })
 }

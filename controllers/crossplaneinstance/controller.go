@@ -97,12 +97,8 @@ func (h *handler) usersOf(kind string) reconciler.Mapper {
 		if changed.GetNamespace() != common.HubNamespace {
 			return nil
 		}
-		return index.Map(ctx, h.Client, &services.CrossplaneInstanceList{}, func(ctx context.Context, object client.Object) []types.NamespacedName {
-			instance, _ := object.(*services.CrossplaneInstance)
-			if slices.ContainsFunc(xp.Needs(instance.Spec.Assigned...), func(need xp.Need) bool { return need.Kind == kind && need.Name == changed.GetName() }) {
-				return reconciler.Itself(ctx, object)
-			}
-			return nil
+		return index.Where(ctx, h.Client, &services.CrossplaneInstanceList{}, func(instance *services.CrossplaneInstance) bool {
+			return slices.ContainsFunc(xp.Needs(instance.Spec.Assigned...), func(need xp.Need) bool { return need.Kind == kind && need.Name == changed.GetName() })
 		})
 	}
 }

@@ -33,8 +33,7 @@ func (h *handler) Finalize(ctx context.Context, instance *services.CrossplaneIns
 
 // GivenUp lets the deletion pass a pause once the Shoot is abandoned or gone.
 func (h *handler) GivenUp(ctx context.Context, instance *services.CrossplaneInstance) bool {
-	target, err := pershoot.Find(ctx, h.Client, h.Registry, instance.Spec.ShootRef.Key())
-	return err == nil && target.GivenUp()
+	return pershoot.IsGivenUp(ctx, h.Client, h.Registry, instance.Spec.ShootRef.Key())
 }
 
 // leave undoes an instance in reverse: packages, copies, the core, and the hub's access last.

@@ -16,6 +16,7 @@ import (
 	"github.com/trellis-hub/trellis/clusteraccess"
 	xp "github.com/trellis-hub/trellis/internal/crossplane"
 	"github.com/trellis-hub/trellis/internal/crossplane/packages"
+	"github.com/trellis-hub/trellis/internal/pershoot"
 	"github.com/trellis-hub/trellis/internal/reconciler"
 )
 
@@ -91,7 +92,7 @@ func (g *guard) allows(ctx context.Context, subject string, leaving ...*packages
 	switch {
 	case g.defined != nil && len(resources) == 0:
 		return reconciler.Proceed()
-	case g.awaited.IsSilent(), g.awaited.Reason == "WaitingForAccess":
+	case g.awaited.IsSilent(), g.awaited.Reason == pershoot.ReasonWaitingForAccess:
 		return reconciler.Waiting(xp.ReasonRemoving, "counting the managed resources before %s is removed", subject)
 	case !g.awaited.IsDone():
 		return unknown("its managed resources", g.awaited.Message)

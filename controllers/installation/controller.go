@@ -102,11 +102,8 @@ func (h *handler) dependenciesOf(ctx context.Context, object client.Object) []ty
 	if len(gone.Spec.DependsOn) == 0 {
 		return nil
 	}
-	return index.Map(ctx, h.Client, &install.ControllerInstallationList{}, func(ctx context.Context, other client.Object) []types.NamespacedName {
-		if other.GetDeletionTimestamp().IsZero() {
-			return nil
-		}
-		return reconciler.Itself(ctx, other)
+	return index.Where(ctx, h.Client, &install.ControllerInstallationList{}, func(other *install.ControllerInstallation) bool {
+		return !other.DeletionTimestamp.IsZero()
 	}, index.ByShoot(shootOf(gone)))
 }
 
@@ -115,10 +112,5 @@ func (h *handler) objectsChanged(change delivery.Change) {
 	if !change.CameOrWent {
 		return
 	}
-	h.Wake(index.Map(context.Background(), h.Client, &install.ControllerInstallationList{}, func(ctx context.Context, object client.Object) []types.NamespacedName {
-		if installation, _ := object.(*install.ControllerInstallation); demand.ServesObjects(installation) {
-			return reconciler.Itself(ctx, object)
-		}
-		return nil
-	}, index.ByShoot(change.Shoot))...)
+	h.Wake(index.Where(context.Background(), h.Client, &install.ControllerInstallationList{}, demand.ServesObjects, index.ByShoot(change.Shoot))...)
 }

@@ -29,8 +29,7 @@ func (h *handler) Finalize(ctx context.Context, installation *install.Controller
 
 // GivenUp lets the deletion pass a pause once the Shoot is abandoned or gone.
 func (h *handler) GivenUp(ctx context.Context, installation *install.ControllerInstallation) bool {
-	target, err := pershoot.Find(ctx, h.Client, h.Registry, shootOf(installation))
-	return err == nil && target.GivenUp()
+	return pershoot.IsGivenUp(ctx, h.Client, h.Registry, shootOf(installation))
 }
 
 const orphanHint = "; to leave the release as it is, set this installation's spec.deletionPolicy to Orphan"
@@ -50,7 +49,7 @@ func (p *pass) finalize(ctx context.Context) reconciler.Outcome {
 		return reconciler.Proceed()
 	case reconciler.IsPaused(p.target.Shoot):
 		return p.target.Paused(installation)
-	case p.target.Shoot.Spec.Mode == fleet.ModeReadOnly:
+	case p.target.Shoot.IsReadOnly():
 		return reconciler.Stalled(reasonReadOnly, "Shoot %s is read-only, so nothing can be uninstalled there%s", p.target.Key, orphanHint)
 	case p.target.Connection == nil:
 		return p.outOfSight(p.target.BlocksDeletion())

@@ -6,6 +6,7 @@ import (
 
 	"github.com/trellis-hub/trellis/api/common"
 	install "github.com/trellis-hub/trellis/api/install/v1alpha1"
+	"github.com/trellis-hub/trellis/internal/pershoot"
 	"github.com/trellis-hub/trellis/internal/reconciler"
 )
 
@@ -15,7 +16,7 @@ const (
 	quietAfterDeploy = time.Second
 )
 
-var routineSteps = []string{"WaitingForRollout", "WaitingForAccess", "Deploying"}
+var routineSteps = []string{"WaitingForRollout", pershoot.ReasonWaitingForAccess, "Deploying"}
 
 func (*handler) AreNumerous() {}
 

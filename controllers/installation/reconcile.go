@@ -5,7 +5,6 @@ import (
 	"errors"
 	"slices"
 
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -14,6 +13,7 @@ import (
 	install "github.com/trellis-hub/trellis/api/install/v1alpha1"
 	"github.com/trellis-hub/trellis/internal/demand"
 	"github.com/trellis-hub/trellis/internal/inputs"
+	"github.com/trellis-hub/trellis/internal/lookup"
 	"github.com/trellis-hub/trellis/internal/pershoot"
 	"github.com/trellis-hub/trellis/internal/reconciler"
 	"github.com/trellis-hub/trellis/internal/release"
@@ -45,10 +45,7 @@ func (h *handler) begin(ctx context.Context, installation *install.ControllerIns
 	}
 	p := &pass{handler: h, installation: installation, target: target}
 	if ref := installation.Spec.RevisionRef; ref != nil {
-		revision := &install.DeploymentRevision{}
-		if err := h.Client.Get(ctx, types.NamespacedName{Name: ref.Name}, revision, client.UnsafeDisableDeepCopy); err == nil {
-			p.revision = revision
-		} else if !apierrors.IsNotFound(err) {
+		if p.revision, err = lookup.Find[install.DeploymentRevision](ctx, h.Client, types.NamespacedName{Name: ref.Name}, client.UnsafeDisableDeepCopy); err != nil {
 			return nil, err
 		}
 	}
@@ -77,7 +74,7 @@ func (p *pass) reconcile(ctx context.Context) reconciler.Outcome {
 		return reconciler.Silent()
 	case reconciler.IsPaused(p.target.Shoot):
 		return p.target.Paused(installation)
-	case p.target.Shoot.Spec.Mode == fleet.ModeReadOnly:
+	case p.target.Shoot.IsReadOnly():
 		p.Forget(client.ObjectKeyFromObject(installation))
 		return p.outOfSight(reconciler.Waiting(reasonReadOnly, "Shoot %s is read-only; register it again without --read-only to install there", p.target.Key))
 	}

@@ -14,6 +14,7 @@ import (
 	install "github.com/trellis-hub/trellis/api/install/v1alpha1"
 	"github.com/trellis-hub/trellis/internal/demand"
 	"github.com/trellis-hub/trellis/internal/inputs"
+	"github.com/trellis-hub/trellis/internal/lookup"
 	"github.com/trellis-hub/trellis/internal/plan"
 	"github.com/trellis-hub/trellis/internal/reconciler"
 )
@@ -34,15 +35,13 @@ type step struct {
 
 // classify returns nil if a release stays as it is.
 func (p *proposal) classify(ctx context.Context, shoot *fleet.Shoot, fate *plan.Fate) (*step, error) {
-	s := &step{fate: fate, readOnly: shoot.Spec.Mode == fleet.ModeReadOnly, Entry: plan.Entry{
+	s := &step{fate: fate, readOnly: shoot.IsReadOnly(), Entry: plan.Entry{
 		Shoot:  client.ObjectKeyFromObject(shoot),
 		Change: install.ReleaseChange{Registration: fate.Registration(), Release: fate.Release().String(), Verdict: install.VerdictPlanned},
 	}}
 	if before := fate.Before; before != nil && before.Spec.RevisionRef != nil {
-		revision := &install.DeploymentRevision{}
-		if err := p.Client.Get(ctx, types.NamespacedName{Name: before.Spec.RevisionRef.Name}, revision, client.UnsafeDisableDeepCopy); err == nil {
-			s.assigned = revision
-		} else if client.IgnoreNotFound(err) != nil {
+		var err error
+		if s.assigned, err = lookup.Find[install.DeploymentRevision](ctx, p.Client, types.NamespacedName{Name: before.Spec.RevisionRef.Name}, client.UnsafeDisableDeepCopy); err != nil {
 			return nil, err
 		}
 		if running := before.Status.Running; running != nil {

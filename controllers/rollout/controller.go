@@ -58,11 +58,8 @@ func Setup(manager mcmanager.Manager, options Options) error {
 	c.Watch(&install.Rollout{}, reconciler.Itself, reconciler.CreatedOrDeleted)
 	// An edit can close or break a cycle for any registration that has dependencies.
 	c.WatchBatched(&install.ControllerRegistration{}, batchDelay, func(ctx context.Context, _ client.Object) []types.NamespacedName {
-		return index.Map(ctx, c.Client, &install.ControllerRegistrationList{}, func(ctx context.Context, object client.Object) []types.NamespacedName {
-			if registration, _ := object.(*install.ControllerRegistration); len(registration.Spec.DependsOn) > 0 {
-				return reconciler.Itself(ctx, object)
-			}
-			return nil
+		return index.Where(ctx, c.Client, &install.ControllerRegistrationList{}, func(registration *install.ControllerRegistration) bool {
+			return len(registration.Spec.DependsOn) > 0
 		})
 	}, reconciler.IntentChanged)
 	c.WatchBatched(&fleet.Shoot{}, batchDelay, h.registrationsOfShoot, predicate.Or(reconciler.IntentOrReadyChanged, demandChanged))

@@ -17,6 +17,7 @@ import (
 	"github.com/trellis-hub/trellis/internal/demand"
 	"github.com/trellis-hub/trellis/internal/index"
 	"github.com/trellis-hub/trellis/internal/inputs"
+	"github.com/trellis-hub/trellis/internal/lookup"
 	"github.com/trellis-hub/trellis/internal/offers"
 	"github.com/trellis-hub/trellis/internal/reconciler"
 	"github.com/trellis-hub/trellis/internal/rollout"
@@ -174,11 +175,7 @@ func (p *pass) revisionCalled(ctx context.Context, name string) (*install.Deploy
 	if name == p.offer.Revision.Name {
 		return p.offer.Revision, nil
 	}
-	revision := &install.DeploymentRevision{}
-	if err := p.client.Get(ctx, types.NamespacedName{Name: name}, revision, client.UnsafeDisableDeepCopy); err != nil {
-		return nil, client.IgnoreNotFound(err)
-	}
-	return revision, nil
+	return lookup.Find[install.DeploymentRevision](ctx, p.client, types.NamespacedName{Name: name}, client.UnsafeDisableDeepCopy)
 }
 
 func (p *pass) inputsOf(ctx context.Context, member rollout.Member, name string) (digest string, usable bool, err error) {

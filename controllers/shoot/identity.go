@@ -8,7 +8,6 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/event"
-	"sigs.k8s.io/controller-runtime/pkg/log"
 	"sigs.k8s.io/controller-runtime/pkg/predicate"
 
 	"github.com/trellis-hub/trellis/api/common"
@@ -96,15 +95,8 @@ var clusterReleased = predicate.And(
 )
 
 func (h *handler) duplicates(ctx context.Context, _ client.Object) []types.NamespacedName {
-	shoots := &fleet.ShootList{}
-	if err := h.Client.List(ctx, shoots, client.UnsafeDisableDeepCopy); err != nil {
-		log.FromContext(ctx).Error(err, "Could not list the Shoots to wake")
-	}
-	var keys []types.NamespacedName
-	for i := range shoots.Items {
-		if ready := reconciler.Current(&shoots.Items[i], common.ConditionReady); ready != nil && ready.Reason == pershoot.ReasonDuplicate {
-			keys = append(keys, client.ObjectKeyFromObject(&shoots.Items[i]))
-		}
-	}
-	return keys
+	return index.Where(ctx, h.Client, &fleet.ShootList{}, func(shoot *fleet.Shoot) bool {
+		ready := reconciler.Current(shoot, common.ConditionReady)
+		return ready != nil && ready.Reason == pershoot.ReasonDuplicate
+	})
 }

@@ -115,16 +115,16 @@ func accountName(request *fleet.AccessRequest) string {
 	return names.Suffixed(request.Namespace+"-"+request.Name, request.Namespace, request.Name, request.Annotations[fleet.AnnotationAccountID])
 }
 
-const usernamePrefix = "system:serviceaccount:" + rootaccount.Namespace + ":"
-
 // Username is the name of a request's account as the API server knows it.
-func Username(request *fleet.AccessRequest) string { return usernamePrefix + accountName(request) }
+func Username(request *fleet.AccessRequest) string {
+	return rootaccount.UsernamePrefix + accountName(request)
+}
 
 // IsUsername reports whether a user is one of the hub's accounts.
-func IsUsername(user string) bool { return strings.HasPrefix(user, usernamePrefix) }
+func IsUsername(user string) bool { return strings.HasPrefix(user, rootaccount.UsernamePrefix) }
 
 // Username is that of the grant's account, which it must have.
-func (g *Grant) Username() string { return usernamePrefix + g.account.Name }
+func (g *Grant) Username() string { return rootaccount.UsernamePrefix + g.account.Name }
 
 func requestLabels(request types.NamespacedName) map[string]string {
 	return map[string]string{requestKey: names.Join(request.Namespace, request.Name)}

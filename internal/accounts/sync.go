@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
 	"reflect"
 	"slices"
 
@@ -15,6 +14,7 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -22,6 +22,12 @@ import (
 	fleet "github.com/trellis-hub/trellis/api/fleet/v1alpha1"
 	"github.com/trellis-hub/trellis/internal/reconciler"
 	"github.com/trellis-hub/trellis/internal/registry"
+)
+
+// The reasons of an AccessRequest that its AccessClaim puts into other words.
+const (
+	ReasonMissing           = "NotFoundInShoot"
+	ReasonRevocationPending = "RevocationPending"
 )
 
 // ErrMissing means that a request names a role or namespace that the shoot lacks.
@@ -137,8 +143,8 @@ func sameRole(found, wanted client.Object) bool {
 // Labels and annotations of others stay, so as not to fight the tools that add them.
 func correct(found, wanted client.Object) bool {
 	before := reconciler.Clone(found)
-	found.SetLabels(merged(found.GetLabels(), wanted.GetLabels()))
-	found.SetAnnotations(merged(found.GetAnnotations(), wanted.GetAnnotations()))
+	found.SetLabels(labels.Merge(found.GetLabels(), wanted.GetLabels()))
+	found.SetAnnotations(labels.Merge(found.GetAnnotations(), wanted.GetAnnotations()))
 	switch wanted := wanted.(type) {
 	case *rbacv1.Role:
 		found.(*rbacv1.Role).Rules = wanted.Rules
@@ -151,13 +157,6 @@ func correct(found, wanted client.Object) bool {
 		found.(*rbacv1.ClusterRoleBinding).Subjects = wanted.Subjects
 	}
 	return !equality.Semantic.DeepEqual(before, found)
-}
-
-func merged(base, over map[string]string) map[string]string {
-	all := map[string]string{}
-	maps.Copy(all, base)
-	maps.Copy(all, over)
-	return all
 }
 
 // Revoke deletes all that a request has in a shoot. It trusts no cache.
@@ -192,9 +191,9 @@ func RevokeAll(ctx context.Context, shoot *registry.Connection) error {
 
 func everything(client.Object) bool { return true }
 
-func remove(ctx context.Context, shoot *registry.Connection, reader client.Reader, labels map[string]string, unwanted func(client.Object) bool) error {
+func remove(ctx context.Context, shoot *registry.Connection, reader client.Reader, selected map[string]string, unwanted func(client.Object) bool) error {
 	for _, list := range lists() {
-		if err := reader.List(ctx, list, client.MatchingLabels(merged(shoot.Labels(), labels))); err != nil {
+		if err := reader.List(ctx, list, client.MatchingLabels(labels.Merge(shoot.Labels(), selected))); err != nil {
 			return err
 		}
 		err := meta.EachListItem(list, func(item runtime.Object) error {

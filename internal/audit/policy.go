@@ -19,8 +19,8 @@ import (
 // +kubebuilder:rbac:roleName=platform,groups=admissionregistration.k8s.io,resources=validatingadmissionpolicies;validatingadmissionpolicybindings,resourceNames=trellis-requester,verbs=get
 // +kubebuilder:rbac:roleName=onboarding,groups=admissionregistration.k8s.io,resources=validatingadmissionpolicies;validatingadmissionpolicybindings,resourceNames=trellis-requester,verbs=get
 
-// PolicyName is that of the admission policy, and of its binding.
-const PolicyName = "trellis-requester"
+// policyName is that of the admission policy, and of its binding.
+const policyName = "trellis-requester"
 
 //go:embed policy.yaml
 var policyFile string
@@ -36,16 +36,16 @@ func Policy() ([]client.Object, error) {
 func enforced(ctx context.Context, live client.Reader, since metav1.Time) (bool, error) {
 	policy, binding := &admissionv1.ValidatingAdmissionPolicy{}, &admissionv1.ValidatingAdmissionPolicyBinding{}
 	for _, object := range []client.Object{binding, policy} {
-		switch err := live.Get(ctx, client.ObjectKey{Name: PolicyName}, object); {
+		switch err := live.Get(ctx, client.ObjectKey{Name: policyName}, object); {
 		case apierrors.IsNotFound(err), apierrors.IsForbidden(err), meta.IsNoMatchError(err):
 			return false, nil
 		case err != nil:
-			return false, fmt.Errorf("reading the admission policy %s: %w", PolicyName, err)
+			return false, fmt.Errorf("reading the admission policy %s: %w", policyName, err)
 		case object.GetCreationTimestamp().After(since.Time):
 			return false, nil
 		}
 	}
 	// A binding that only warns, or leaves objects out, proves nothing.
 	spec := binding.Spec
-	return spec.PolicyName == PolicyName && spec.MatchResources == nil && slices.Contains(spec.ValidationActions, admissionv1.Deny), nil
+	return spec.PolicyName == policyName && spec.MatchResources == nil && slices.Contains(spec.ValidationActions, admissionv1.Deny), nil
 }

@@ -25,8 +25,8 @@ import (
 // NoticeKey names the ConfigMap in which the hub says how to reach its gateway.
 var NoticeKey = types.NamespacedName{Namespace: common.HubNamespace, Name: "trellis-gateway"}
 
-// DefaultChart is the spoke's chart, from the top of a checkout or of a release's archive.
-const DefaultChart = "./charts/trellis-spoke"
+// defaultChart is the spoke's chart, from the top of a checkout or of a release's archive.
+const defaultChart = "./charts/trellis-spoke"
 
 // ErrNoGateway means that no hub has published a notice.
 var ErrNoGateway = errors.New("the hub has no gateway: start it with --gateway-addr and --gateway-url, or with the chart's gateway.enabled")
@@ -92,7 +92,7 @@ func Expiry(shoot *fleet.Shoot) time.Time {
 // Command returns the helm command that installs a spoke with a token.
 func (n Notice) Command(token Token) string {
 	words := []string{
-		"helm", "upgrade", "--install", "trellis-spoke", cmp.Or(n.Chart, DefaultChart), "--namespace", "trellis-spoke", "--create-namespace", "--wait",
+		"helm", "upgrade", "--install", "trellis-spoke", cmp.Or(n.Chart, defaultChart), "--namespace", "trellis-spoke", "--create-namespace", "--wait",
 		// A rejoin must not cost the site its own values, such as its proxy.
 		"--reset-then-reuse-values",
 	}

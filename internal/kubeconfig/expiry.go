@@ -33,17 +33,9 @@ type Lifetime struct {
 
 // CredentialOf returns what a stored kubeconfig holds inline. Unlike Parse, it refuses no field.
 func CredentialOf(data []byte) (Credential, error) {
-	stored, err := decodeFile(data)
+	cluster, user, err := currentEntries(data)
 	if err != nil {
 		return Credential{}, err
-	}
-	context, err := currentContext(stored)
-	if err != nil {
-		return Credential{}, err
-	}
-	cluster, user := stored.Clusters[context.Cluster], stored.AuthInfos[context.AuthInfo]
-	if cluster == nil || user == nil {
-		return Credential{}, errNoEntry
 	}
 	return Credential{Token: user.Token, Certificate: user.ClientCertificateData, Authority: cluster.CertificateAuthorityData}, nil
 }

@@ -29,17 +29,9 @@ func WithLogin(name string, config *rest.Config, provider fleet.OIDCProvider) ([
 
 // Renamed returns a kubeconfig of this package under another name, and with a default namespace.
 func Renamed(data []byte, name, namespace string) ([]byte, error) {
-	stored, err := decodeFile(data)
+	cluster, user, err := currentEntries(data)
 	if err != nil {
 		return nil, err
-	}
-	context, err := currentContext(stored)
-	if err != nil {
-		return nil, err
-	}
-	cluster, user := stored.Clusters[context.Cluster], stored.AuthInfos[context.AuthInfo]
-	if cluster == nil || user == nil {
-		return nil, errNoEntry
 	}
 	renamed := single(name, cluster, user)
 	renamed.Contexts[name].Namespace = namespace

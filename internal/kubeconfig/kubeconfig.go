@@ -72,6 +72,23 @@ func currentContext(config *clientcmdapi.Config) (*clientcmdapi.Context, error) 
 	return config.Contexts[config.CurrentContext], nil
 }
 
+// currentEntries returns what a kubeconfig's current context names, and refuses no field.
+func currentEntries(data []byte) (*clientcmdapi.Cluster, *clientcmdapi.AuthInfo, error) {
+	stored, err := decodeFile(data)
+	if err != nil {
+		return nil, nil, err
+	}
+	context, err := currentContext(stored)
+	if err != nil {
+		return nil, nil, err
+	}
+	cluster, user := stored.Clusters[context.Cluster], stored.AuthInfos[context.AuthInfo]
+	if cluster == nil || user == nil {
+		return nil, nil, errNoEntry
+	}
+	return cluster, user, nil
+}
+
 var errNoEntry = errors.New("the context names it, but there is no such entry")
 
 func allowedCluster(stored *clientcmdapi.Cluster) (*clientcmdapi.Cluster, error) {

@@ -9,46 +9,12 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
-	"sigs.k8s.io/controller-runtime/pkg/cluster"
-	mcmanager "sigs.k8s.io/multicluster-runtime/pkg/manager"
-	"sigs.k8s.io/multicluster-runtime/pkg/multicluster"
 
 	"github.com/trellis-hub/trellis/api/common"
 	fleet "github.com/trellis-hub/trellis/api/fleet/v1alpha1"
-	"github.com/trellis-hub/trellis/internal/index"
 	"github.com/trellis-hub/trellis/internal/reconciler"
 	"github.com/trellis-hub/trellis/internal/registry"
 )
-
-// FollowShoots wakes the objects of a shoot when it changes, connects or disconnects.
-// The list's kind needs the index by shoot.
-func FollowShoots(c *reconciler.Controller, shoots *registry.Registry, newList func() client.ObjectList) {
-	c.Watch(&fleet.Shoot{}, func(ctx context.Context, shoot client.Object) []types.NamespacedName {
-		return index.Keys(ctx, c.Client, newList(), index.ByShoot(client.ObjectKeyFromObject(shoot)))
-	}, reconciler.IntentOrReadyChanged)
-	shoots.OnObservation(func(shoot types.NamespacedName) {
-		c.Wake(index.Keys(context.Background(), c.Client, newList(), index.ByShoot(shoot))...)
-	})
-}
-
-// WatchShoots wakes what mapper names when one of the hub's own objects changes in any shoot.
-func WatchShoots(manager mcmanager.Manager, c *reconciler.Controller, mapper reconciler.Mapper, kinds ...client.Object) error {
-	return manager.Add(&shootWatch{controller: c, mapper: mapper, kinds: kinds})
-}
-
-// shootWatch stands in for multicluster-runtime's controller, under which every shoot would sync under one lock and cost ten goroutines a kind.
-type shootWatch struct {
-	controller *reconciler.Controller
-	mapper     reconciler.Mapper
-	kinds      []client.Object
-}
-
-func (*shootWatch) Start(context.Context) error { return nil }
-
-func (w *shootWatch) Engage(ctx context.Context, _ multicluster.ClusterName, shoot cluster.Cluster) error {
-	connection, _ := shoot.(*registry.Connection)
-	return connection.Keep(func(object client.Object) { w.controller.Wake(w.mapper(ctx, object)...) }, w.kinds...)
-}
 
 // Target is the shoot that an object refers to, as far as it can be had.
 type Target struct {
@@ -91,16 +57,17 @@ func (t Target) GivenUp() bool {
 	return t.Shoot == nil || common.HasFlag(t.Shoot, fleet.AnnotationAbandon) || t.Terminating() && t.Shoot.IsReadOnly()
 }
 
+// IsGivenUp is GivenUp for a Shoot that is yet to be looked up. One that cannot be read is not.
+func IsGivenUp(ctx context.Context, platform client.Reader, shoots *registry.Registry, key types.NamespacedName) bool {
+	target, err := Find(ctx, platform, shoots, key)
+	return err == nil && target.GivenUp()
+}
+
+// IsReadOnly reports whether there is a Shoot, and the hub may not write there.
+func (t Target) IsReadOnly() bool { return t.Shoot != nil && t.Shoot.IsReadOnly() }
+
 // ReasonReadOnly is that of work which would write to a read-only shoot.
 const ReasonReadOnly = "ShootReadOnly"
-
-// Writable proceeds unless the Shoot is read-only.
-func (t Target) Writable() reconciler.Outcome {
-	if t.Shoot != nil && t.Shoot.IsReadOnly() {
-		return reconciler.Stalled(ReasonReadOnly, "Shoot %s is read-only; to let the hub write there, run `trellis register` again without --read-only", t.Key)
-	}
-	return reconciler.Proceed()
-}
 
 // Unavailable says why there is no connection.
 func (t Target) Unavailable() reconciler.Outcome {

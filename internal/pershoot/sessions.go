@@ -7,13 +7,13 @@ import (
 
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/client-go/rest"
-	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	fleet "github.com/trellis-hub/trellis/api/fleet/v1alpha1"
 	"github.com/trellis-hub/trellis/clusteraccess"
-	"github.com/trellis-hub/trellis/internal/index"
 	"github.com/trellis-hub/trellis/internal/reconciler"
 )
+
+// ReasonWaitingForAccess is that of a session whose account has been asked for.
+const ReasonWaitingForAccess = "WaitingForAccess"
 
 // Sessions keeps one T, such as clients and watches, for each account on each shoot. It ends with the connection or the account.
 type Sessions[T any] struct {
@@ -38,8 +38,8 @@ func NewSessions[T any](connect func(lifetime context.Context, shoot types.Names
 
 // Open asks for rights, and returns the session that has them. The outcome says what is awaited if it is not done.
 func (s *Sessions[T]) Open(ctx context.Context, target Target, access *clusteraccess.Manager, rights clusteraccess.Rights) (none T, _ reconciler.Outcome) {
-	if outcome := target.Writable(); !outcome.IsDone() {
-		return none, outcome
+	if target.IsReadOnly() {
+		return none, reconciler.Stalled(ReasonReadOnly, "Shoot %s is read-only; to let the hub write there, run `trellis register` again without --read-only", target.Key)
 	}
 	if target.Connection == nil {
 		return none, target.Unavailable()
@@ -52,7 +52,7 @@ func (s *Sessions[T]) Open(ctx context.Context, target Target, access *clusterac
 	case granted.Stalled:
 		return none, reconciler.Stalled("AccessFailed", "the hub's account in the shoot cannot be made: %s", granted.Message)
 	case !granted.Ready:
-		return none, reconciler.Waiting("WaitingForAccess", "the hub's account in the shoot is not ready: %s", granted.Message)
+		return none, reconciler.Waiting(ReasonWaitingForAccess, "the hub's account in the shoot is not ready: %s", granted.Message)
 	}
 	config, err := access.Config(ctx, target.Key)
 	if errors.Is(err, clusteraccess.ErrNotReady) {
@@ -104,14 +104,4 @@ func (s *Sessions[T]) Close(request types.NamespacedName) {
 	if known := s.open[request]; known != nil {
 		known.end()
 	}
-}
-
-// FollowAccess wakes what ofShoot names when one of the controllers' own requests for a shoot is answered.
-func FollowAccess(c *reconciler.Controller, isOurs func(controller string) bool, ofShoot func(context.Context, types.NamespacedName) []types.NamespacedName) {
-	c.Watch(&fleet.AccessRequest{}, func(ctx context.Context, object client.Object) []types.NamespacedName {
-		if request, _ := object.(*fleet.AccessRequest); isOurs(request.Labels[fleet.LabelController]) {
-			return ofShoot(ctx, index.ShootOf(request, request.Spec.ShootRef))
-		}
-		return nil
-	}, reconciler.ReadyChanged)
 }

@@ -80,11 +80,11 @@ func (c *Controller) Watch(kind client.Object, mapper Mapper, predicates ...pred
 
 // WatchBatched is Watch with a delay, so that a burst of changes costs one pass.
 func (c *Controller) WatchBatched(kind client.Object, delay time.Duration, mapper Mapper, predicates ...predicate.Predicate) {
-	c.sources = append(c.sources, source.TypedKind(c.manager.GetLocalManager().GetCache(), kind, c.EventHandler(delay, mapper), predicates...))
+	c.sources = append(c.sources, source.TypedKind(c.manager.GetLocalManager().GetCache(), kind, c.eventHandler(delay, mapper), predicates...))
 }
 
-// EventHandler wakes what mapper names, for both states of a changed object.
-func (c *Controller) EventHandler(delay time.Duration, mapper Mapper) handler.TypedEventHandler[client.Object, mcreconcile.Request] {
+// eventHandler wakes what mapper names, for both states of a changed object.
+func (c *Controller) eventHandler(delay time.Duration, mapper Mapper) handler.TypedEventHandler[client.Object, mcreconcile.Request] {
 	wake := func(ctx context.Context, queue Queue, changed ...client.Object) {
 		for _, object := range changed {
 			for _, key := range mapper(ctx, object) {
@@ -108,9 +108,6 @@ func (c *Controller) Queue() Queue {
 		return nil
 	}
 }
-
-// Started is closed once the controller has a queue.
-func (c *Controller) Started() <-chan struct{} { return c.started }
 
 // Wake asks for a pass over objects. Before the start that is not needed, since every object gets one.
 func (c *Controller) Wake(keys ...types.NamespacedName) { c.WakeAfter(0, keys...) }

@@ -12,7 +12,7 @@ import (
 
 // WatchIn is Watch for the cache of another cluster, which may outlive this controller.
 func (c *Controller) WatchIn(other cache.Cache, kind client.Object, mapper Mapper, predicates ...predicate.Predicate) {
-	c.sources = append(c.sources, source.TypedKind(borrowedCache{other}, kind, c.EventHandler(0, mapper), predicates...))
+	c.sources = append(c.sources, source.TypedKind(borrowedCache{other}, kind, c.eventHandler(0, mapper), predicates...))
 }
 
 type borrowedCache struct{ cache.Cache }

@@ -6,6 +6,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/api/equality"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 )
 
@@ -15,6 +16,15 @@ func Clone[T client.Object](object T) T {
 	return clone
 }
 
+// Patch writes what edit changes in an object, if anything. It fails with a conflict if the object has changed since it was read.
+func Patch(ctx context.Context, c client.Client, object client.Object, edit func()) error {
+	before := Clone(object)
+	if edit(); equality.Semantic.DeepEqual(before, object) {
+		return nil
+	}
+	return c.Patch(ctx, object, client.MergeFromWithOptions(before, client.MergeFromWithOptimisticLock{}))
+}
+
 // Annotate records an annotation at once, for intent that must be stored before the next step.
 func Annotate(ctx context.Context, c client.Client, object client.Object, key, value string) error {
 	return AnnotateAll(ctx, c, object, map[string]string{key: value})
@@ -22,9 +32,7 @@ func Annotate(ctx context.Context, c client.Client, object client.Object, key, v
 
 // AnnotateAll is Annotate for several annotations, in one write.
 func AnnotateAll(ctx context.Context, c client.Client, object client.Object, wanted map[string]string) error {
-	annotations := map[string]string{}
-	maps.Copy(annotations, object.GetAnnotations())
-	maps.Copy(annotations, wanted)
+	annotations := labels.Merge(object.GetAnnotations(), wanted)
 	if maps.Equal(annotations, object.GetAnnotations()) {
 		return nil
 	}

@@ -19,6 +19,8 @@ import (
 const (
 	// Namespace holds the root account and the accounts of AccessRequests in the shoot.
 	Namespace = "trellis-access"
+	// UsernamePrefix and the name of such an account is its user name.
+	UsernamePrefix = "system:serviceaccount:" + Namespace + ":"
 	// ClusterRole is what the root account is bound to.
 	ClusterRole = "cluster-admin"
 
@@ -39,4 +41,4 @@ func accountName(shoot types.NamespacedName) string {
 // SecretNames are the names, best first, that the platform's Secret with a Shoot's root token may have.
 func SecretNames(shoot string) []string { return []string{shoot, names.Join(shoot, "root")} }
 
-func username(account string) string { return "system:serviceaccount:" + Namespace + ":" + account }
+func username(account string) string { return UsernamePrefix + account }

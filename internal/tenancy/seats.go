@@ -111,12 +111,8 @@ func (p Pool) Room(host Host, tenant string) int {
 // Choose returns the seat that a binding should ask for, or nil: on a shoot that has its mark already, else on one
 // that is reserved for it, else on the least loaded.
 func (p Pool) Choose(hosts []Host, claim fleet.ObjectKey) *fleet.Seat {
-	mark := Mark(BindingKey(claim.Key()).Name)
-	for _, host := range hosts {
-		// The Shoot has been restored without the binding, and the tenant's things are there.
-		if shoot := host.Shoot; shoot.Annotations[mark] == string(p.tenancy()) && shoot.DeletionTimestamp.IsZero() && !common.HasFlag(shoot, fleet.AnnotationAbandon) {
-			return p.seat(shoot, claim)
-		}
+	if seat := p.Marked(hosts, claim); seat != nil {
+		return seat
 	}
 	hosts = slices.DeleteFunc(slices.Clone(hosts), func(host Host) bool { return p.Room(host, claim.Namespace) == 0 })
 	if len(hosts) == 0 {
@@ -129,6 +125,18 @@ func (p Pool) Choose(hosts []Host, claim fleet.ObjectKey) *fleet.Seat {
 			cmp.Compare(a.Shoot.Namespace, b.Shoot.Namespace), cmp.Compare(a.Shoot.Name, b.Shoot.Name))
 	}).Shoot
 	return p.seat(best, claim)
+}
+
+// Marked returns the seat on a shoot that has a binding's mark, or nil.
+func (p Pool) Marked(hosts []Host, claim fleet.ObjectKey) *fleet.Seat {
+	mark := Mark(BindingKey(claim.Key()).Name)
+	for _, host := range hosts {
+		// The Shoot has been restored without the binding, and the tenant's things are there.
+		if shoot := host.Shoot; shoot.Annotations[mark] == string(p.tenancy()) && shoot.DeletionTimestamp.IsZero() && !common.HasFlag(shoot, fleet.AnnotationAbandon) {
+			return p.seat(shoot, claim)
+		}
+	}
+	return nil
 }
 
 func (p Pool) tenancy() fleet.Tenancy {
