@@ -41,7 +41,7 @@ func newRequest(claim *fleet.AccessClaim, binding *fleet.ShootBinding, spec flee
 	shoot := binding.Spec.Seat.ShootRef
 	return &fleet.AccessRequest{Spec: spec, ObjectMeta: metav1.ObjectMeta{
 		Namespace:   shoot.Namespace,
-		Name:        names.Suffixed(claim.Namespace+"-"+claim.Name, claim.Namespace, reconciler.Stamp(created), shoot.Name, fmt.Sprint(spec.TTL)),
+		Name:        names.Suffixed(claim.Namespace+"-"+claim.Name, claim.Namespace, claim.Name, reconciler.Stamp(created), shoot.Name, fmt.Sprint(spec.TTL)),
 		Labels:      map[string]string{fleet.LabelBinding: binding.Name, labelAccessClaim: names.Join(claim.Namespace, claim.Name)},
 		Annotations: map[string]string{fleet.AnnotationAccessClaim: client.ObjectKeyFromObject(claim).String(), fleet.AnnotationCreatedAt: reconciler.Stamp(created)},
 	}}
