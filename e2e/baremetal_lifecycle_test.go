@@ -166,6 +166,15 @@ func TestBareMetalLifecycle(t *testing.T) {
 		s.Platform.AwaitGone(t, machine)
 	}
 
+	occupy := func(t *testing.T, host *metal.BareMetalHost, machine string) {
+		t.Helper()
+		s.Platform.Edit(t, host, func() {
+			host.Spec.ConsumerRef = metal.ConsumerRef(types.NamespacedName{Namespace: siteNamespace, Name: machine})
+			host.Spec.Image, host.Spec.Online = new(first.Spec.Image), true
+		})
+		s.awaitHost(t, host, fmt.Sprintf("provisioned for %q, image true, on true", machine))
+	}
+
 	harness.Step(t, "a machine that has only chosen a host goes without writing to it", func(t *testing.T) {
 		untouched := b.ResourceVersion
 		deleteUnclaimed(t, "chosen", b)
@@ -175,14 +184,28 @@ func TestBareMetalLifecycle(t *testing.T) {
 
 	harness.Step(t, "a host that names a machine is released, whatever the machine records", func(t *testing.T) {
 		for name, choice := range map[string]*metal.BareMetalHost{"records-none": nil, "records-no-claim": b, "records-another": a} {
-			s.Platform.Edit(t, b, func() {
-				b.Spec.ConsumerRef = metal.ConsumerRef(types.NamespacedName{Namespace: siteNamespace, Name: name})
-				b.Spec.Image, b.Spec.Online = new(first.Spec.Image), true
-			})
-			s.awaitHost(t, b, fmt.Sprintf("provisioned for %q, image true, on true", name))
+			occupy(t, b, name)
 			deleteUnclaimed(t, name, choice)
 			s.awaitHost(t, b, freeHost)
 		}
+	})
+
+	harness.Step(t, "a machine from an older backup takes no second host, and a deletion frees all that name it", func(t *testing.T) {
+		free, held := s.addHost(t, "c", "rack-c"), s.addHost(t, "d", "rack-c")
+		s.awaitHost(t, free, freeHost)
+		s.awaitHost(t, held, freeHost)
+		occupy(t, held, "restored")
+		machine := s.addMachine(t, "restored", "rack-c", "restored-data", func(spec *infrastructure.BareMetalMachineSpec) {
+			spec.Host = &infrastructure.HostChoice{Reference: common.Reference{Name: free.Name}}
+		})
+		s.AwaitNotReady(t, machine, "WaitingForNode")
+		same(t, "its host", machine.Spec.Host.Name, held.Name)
+		s.awaitHost(t, free, freeHost)
+		occupy(t, free, "restored")
+		harness.Check(t, s.Platform.Delete(t.Context(), machine))
+		s.Platform.AwaitGone(t, machine)
+		s.awaitHost(t, held, freeHost)
+		s.awaitHost(t, free, freeHost)
 	})
 
 	harness.Step(t, "a host that another consumer holds is never written to", func(t *testing.T) {

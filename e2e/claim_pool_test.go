@@ -128,6 +128,20 @@ func TestClaimsRace(t *testing.T) {
 		})
 		harness.Eventually(t, func() error { return sameAs("the number of bound claims", len(boundClaims(t)), 3) })
 	})
+	harness.Step(t, "a binding from an older backup goes back to the shoot that has its mark, and takes no second", func(t *testing.T) {
+		a.remove(t, bound["shoot-3"])
+		f.MustTrellis(t, "offer", "shoot-3", "--to", b.namespace)
+		lost := bindingOfClaim(t, f, harness.Named[fleet.ShootClaim](b.namespace, "late"))
+		older := &fleet.ShootBinding{ObjectMeta: metav1.ObjectMeta{Name: lost.Name, Labels: lost.Labels}, Spec: *lost.Spec.DeepCopy()}
+		older.Spec.Seat.ShootRef.Name, older.Spec.Seat.TakenAt, older.Spec.Seat.ClusterID = "shoot-3", nil, ""
+		f.Hub.Kill()
+		f.Platform.Edit(t, lost, func() { lost.Finalizers = nil })
+		harness.Check(t, f.Platform.Delete(t.Context(), lost))
+		harness.Check(t, f.Platform.Create(t.Context(), older))
+		f.Hub.Start(t)
+		f.AwaitReady(t, older)
+		harness.Check(t, sameAs("the shoot", older.Taken().ShootRef.Name, "shoot-2"))
+	})
 	harness.Step(t, "a class in use stays, and goes with its tenants' namespaces", func(t *testing.T) {
 		harness.Check(t, f.Platform.Delete(t.Context(), class))
 		f.AwaitNotReady(t, class, "InUse")

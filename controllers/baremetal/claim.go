@@ -12,6 +12,7 @@ import (
 	"github.com/trellis-hub/trellis/api/common"
 	infrastructure "github.com/trellis-hub/trellis/api/infrastructure/v1alpha1"
 	"github.com/trellis-hub/trellis/internal/metal"
+	"github.com/trellis-hub/trellis/internal/optionalkind"
 	"github.com/trellis-hub/trellis/internal/reconciler"
 )
 
@@ -26,6 +27,11 @@ func (p *pass) claim(ctx context.Context) reconciler.Outcome {
 		return reconciler.Stalled("InvalidSelector", "spec.hostSelector: %v", err)
 	}
 	wish := metal.Wish{Machine: client.ObjectKeyFromObject(p.object), Selector: selector, FailureDomain: p.machine.Spec.FailureDomain}
+	if !p.holds(p.host) {
+		if outcome := p.recoverHost(ctx); !outcome.IsDone() {
+			return outcome
+		}
+	}
 	if !p.holds(p.host) {
 		if outcome := p.checkLender(ctx); !outcome.IsDone() {
 			return outcome
@@ -47,7 +53,7 @@ func (p *pass) claim(ctx context.Context) reconciler.Outcome {
 	if err != nil {
 		return reconciler.Failed("PlatformError", err)
 	}
-	if err := patch(ctx, p.Client, p.host, func() { p.provision(userData) }); err != nil {
+	if err := reconciler.Patch(ctx, p.Client, p.host, func() { p.provision(userData) }); err != nil {
 		return reconciler.Failed("HostRefused", err)
 	}
 	if err := p.editSpec(ctx, func(spec *infrastructure.BareMetalMachineSpec) { spec.Host.ClaimedAt = new(metav1.Now()) }); err != nil {
@@ -66,10 +72,32 @@ func (p *pass) cachedHosts(ctx context.Context) ([]metal.BareMetalHost, error) {
 	return hosts.Items, err
 }
 
+// unrecordedHosts returns those that name the machine although it does not record them, as after a restore of an older backup.
+func (p *pass) unrecordedHosts(ctx context.Context) (unrecorded []*metal.BareMetalHost, _ error) {
+	hosts, err := p.cachedHosts(ctx)
+	for i := range hosts {
+		if choice := p.object.Spec.Host; p.holds(&hosts[i]) && (choice == nil || choice.Name != hosts[i].Name) {
+			unrecorded = append(unrecorded, hosts[i].DeepCopy())
+		}
+	}
+	return unrecorded, err
+}
+
+// recoverHost puts a host that names the machine in the place of any other choice.
+func (p *pass) recoverHost(ctx context.Context) reconciler.Outcome {
+	switch unrecorded, err := p.unrecordedHosts(ctx); {
+	case err != nil:
+		return optionalkind.Unreadable(metal3, err)
+	case len(unrecorded) > 0:
+		return p.intend(ctx, unrecorded[0].Name)
+	}
+	return reconciler.Proceed()
+}
+
 func (p *pass) choose(ctx context.Context, wish metal.Wish) reconciler.Outcome {
 	hosts, err := p.cachedHosts(ctx)
 	if err != nil {
-		return unreadable(metal3, err)
+		return optionalkind.Unreadable(metal3, err)
 	}
 	others, wanted := &infrastructure.BareMetalMachineList{}, map[string]bool{}
 	if err := p.Client.List(ctx, others, takingHostsOf(hostNamespaceOf(p.object)), client.UnsafeDisableDeepCopy); err != nil {
@@ -84,7 +112,12 @@ func (p *pass) choose(ctx context.Context, wish metal.Wish) reconciler.Outcome {
 	if name == "" {
 		return reconciler.Waiting("NoHost", "no BareMetalHost in namespace %s fits: %s", hostNamespaceOf(p.object), census)
 	}
-	err = p.editSpec(ctx, func(spec *infrastructure.BareMetalMachineSpec) {
+	return p.intend(ctx, name)
+}
+
+// intend records the choice of a host, and reads that host.
+func (p *pass) intend(ctx context.Context, name string) reconciler.Outcome {
+	err := p.editSpec(ctx, func(spec *infrastructure.BareMetalMachineSpec) {
 		spec.Host = &infrastructure.HostChoice{Reference: common.Reference{Name: name}}
 	})
 	if err == nil {

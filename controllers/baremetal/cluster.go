@@ -68,7 +68,7 @@ func (h *clusters) Reconcile(ctx context.Context, object *infrastructure.BareMet
 	}
 	switch cluster, err := h.owner(ctx, object); {
 	case err != nil:
-		return unreadable(clusterAPI, err)
+		return optionalkind.Unreadable(optionalkind.ClusterAPI, err)
 	case cluster == nil:
 		return reconciler.Waiting("WaitingForCluster", "no Cluster has adopted it; name it in one's spec.infrastructureRef")
 	}

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 
-	"k8s.io/apimachinery/pkg/api/equality"
 	"k8s.io/utils/ptr"
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -14,6 +13,7 @@ import (
 	"github.com/trellis-hub/trellis/api/common"
 	fleet "github.com/trellis-hub/trellis/api/fleet/v1alpha1"
 	infrastructure "github.com/trellis-hub/trellis/api/infrastructure/v1alpha1"
+	"github.com/trellis-hub/trellis/internal/lookup"
 	"github.com/trellis-hub/trellis/internal/metal"
 	"github.com/trellis-hub/trellis/internal/optionalkind"
 	"github.com/trellis-hub/trellis/internal/reconciler"
@@ -72,7 +72,7 @@ func (*machines) GivenUp(_ context.Context, object *infrastructure.BareMetalMach
 func (h *machines) Reconcile(ctx context.Context, object *infrastructure.BareMetalMachine) reconciler.Outcome {
 	p, err := h.begin(ctx, object)
 	if err != nil {
-		return unreadable(clusterAPI, err)
+		return optionalkind.Unreadable(optionalkind.ClusterAPI, err)
 	}
 	if outcome := p.findHost(ctx); !outcome.IsDone() {
 		return outcome
@@ -112,21 +112,17 @@ func (p *pass) findHost(ctx context.Context) reconciler.Outcome {
 		err = p.readHost(ctx)
 	}
 	if err != nil {
-		return unreadable(metal3, err)
+		return optionalkind.Unreadable(metal3, err)
 	}
 	return reconciler.Proceed()
 }
 
-func (p *pass) readHost(ctx context.Context) error {
+func (p *pass) readHost(ctx context.Context) (err error) {
 	if p.host = nil; p.object.Spec.Host == nil {
 		return nil
 	}
-	host := &metal.BareMetalHost{}
-	if err := p.Live.Get(ctx, client.ObjectKey{Namespace: hostNamespaceOf(p.object), Name: p.object.Spec.Host.Name}, host); err != nil {
-		return client.IgnoreNotFound(err)
-	}
-	p.host = host
-	return nil
+	p.host, err = lookup.Find[metal.BareMetalHost](ctx, p.Live, client.ObjectKey{Namespace: hostNamespaceOf(p.object), Name: p.object.Spec.Host.Name})
+	return err
 }
 
 func (p *pass) awaitClusterAPI() reconciler.Outcome {
@@ -166,19 +162,10 @@ func (p *pass) mirror() reconciler.Outcome {
 	return reconciler.Proceed()
 }
 
-// patch writes a change, if there is one, unless the object has changed since it was read.
-func patch[T client.Object](ctx context.Context, c client.Client, object T, edit func()) error {
-	before := reconciler.Clone(object)
-	if edit(); equality.Semantic.DeepEqual(before, object) {
-		return nil
-	}
-	return c.Patch(ctx, object, client.MergeFromWithOptions(before, client.MergeFromWithOptimisticLock{}))
-}
-
-// editSpec is patch for the machine, whose status is not written yet.
+// editSpec writes a change of the machine's spec, and keeps the status that is not written yet.
 func (p *pass) editSpec(ctx context.Context, edit func(*infrastructure.BareMetalMachineSpec)) error {
 	status := p.object.Status.DeepCopy()
-	err := patch(ctx, p.Client, p.object, func() { edit(&p.object.Spec) })
+	err := reconciler.Patch(ctx, p.Client, p.object, func() { edit(&p.object.Spec) })
 	p.object.Status = *status
 	return err
 }

@@ -33,7 +33,7 @@ func (p *pass) heedPause(ctx context.Context) reconciler.Outcome {
 	case cause != "":
 		err = p.freezeHost(ctx)
 	case p.host.Annotations[metal.AnnotationPaused] == ownPause:
-		err = patch(ctx, p.Client, p.host, func() {
+		err = reconciler.Patch(ctx, p.Client, p.host, func() {
 			delete(p.host.Annotations, metal.AnnotationPaused)
 			if p.host.Status.Provisioning.State != "" {
 				delete(p.host.Annotations, metal.AnnotationStatus)
@@ -41,7 +41,7 @@ func (p *pass) heedPause(ctx context.Context) reconciler.Outcome {
 		})
 	}
 	if err == nil {
-		err = patch(ctx, p.Client, p.object, func() {
+		err = reconciler.Patch(ctx, p.Client, p.object, func() {
 			if delete(p.object.Annotations, annotationBlockMove); cause == "" && p.object.Spec.Host != nil {
 				metav1.SetMetaDataAnnotation(&p.object.ObjectMeta, annotationBlockMove, "true")
 			}
@@ -79,7 +79,7 @@ func (p *pass) freezeHost(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	return patch(ctx, p.Client, p.host, func() {
+	return reconciler.Patch(ctx, p.Client, p.host, func() {
 		if !metav1.HasAnnotation(p.host.ObjectMeta, metal.AnnotationPaused) {
 			metav1.SetMetaDataAnnotation(&p.host.ObjectMeta, metal.AnnotationPaused, ownPause)
 		}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"slices"
 
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -24,9 +25,9 @@ func (h *machines) Finalize(ctx context.Context, object *infrastructure.BareMeta
 		return p.deleteUserData(ctx)
 	}
 	if err != nil && !errors.Is(err, optionalkind.ErrNotServed) {
-		return unreadable(clusterAPI, err)
+		return optionalkind.Unreadable(optionalkind.ClusterAPI, err)
 	}
-	hosts, err := p.cachedHosts(ctx)
+	held, err := p.unrecordedHosts(ctx)
 	switch {
 	case errors.Is(err, optionalkind.ErrNotServed) && object.Spec.Host == nil:
 		return reconciler.Proceed()
@@ -34,19 +35,18 @@ func (h *machines) Finalize(ctx context.Context, object *infrastructure.BareMeta
 		err = p.readHost(ctx)
 	}
 	if err != nil {
-		return unreadable(metal3, err)
+		return optionalkind.Unreadable(metal3, err)
 	}
-	// A machine from an older backup may not record the host that names it.
-	for i := 0; i < len(hosts) && !p.holds(p.host); i++ {
-		if p.holds(&hosts[i]) && (p.host == nil || hosts[i].Name != p.host.Name) {
-			p.host = hosts[i].DeepCopy()
-		}
+	if p.holds(p.host) {
+		held = slices.Insert(held, 0, p.host)
+	} else if len(held) > 0 {
+		p.host = held[0]
 	}
 	if outcome := p.heedPause(ctx); !outcome.IsDone() {
 		return outcome
 	}
-	if p.holds(p.host) {
-		if outcome := p.release(ctx); !outcome.IsDone() {
+	for _, host := range held {
+		if outcome := p.release(ctx, host); !outcome.IsDone() {
 			return outcome
 		}
 	}
@@ -54,9 +54,8 @@ func (h *machines) Finalize(ctx context.Context, object *infrastructure.BareMeta
 }
 
 // release keeps the host claimed until it is blank, so that nobody gets one that still runs this cluster's Node.
-func (p *pass) release(ctx context.Context) reconciler.Outcome {
-	host := p.host
-	err := patch(ctx, p.Client, host, func() {
+func (p *pass) release(ctx context.Context, host *metal.BareMetalHost) reconciler.Outcome {
+	err := reconciler.Patch(ctx, p.Client, host, func() {
 		host.Spec.Image, host.Spec.CustomDeploy, host.Spec.UserData, host.Spec.Online = nil, nil, nil, host.Spec.DisablePowerOff
 	})
 	if err != nil {
@@ -66,7 +65,7 @@ func (p *pass) release(ctx context.Context) reconciler.Outcome {
 		return reconciler.Waiting("Deprovisioning", "waiting for host %s, which is %s%s; if it is dead, annotate this with %s=true, which leaves it claimed",
 			host.Name, cmp.Or(host.Status.Provisioning.State, "not registered"), faultOf(host), fleet.AnnotationAbandon)
 	}
-	err = patch(ctx, p.Client, host, func() {
+	err = reconciler.Patch(ctx, p.Client, host, func() {
 		host.Spec.ConsumerRef = nil
 		delete(host.Labels, clusterv1.ClusterNameLabel)
 		delete(host.Labels, labelMove)

@@ -83,10 +83,5 @@ func ofHost(host types.NamespacedName) audience {
 }
 
 func (h *machines) keys(ctx context.Context, of audience) []types.NamespacedName {
-	return index.Map(ctx, h.Client, &infrastructure.BareMetalMachineList{}, func(ctx context.Context, object client.Object) []types.NamespacedName {
-		if machine, ok := object.(*infrastructure.BareMetalMachine); ok && of.matches(machine) {
-			return reconciler.Itself(ctx, machine)
-		}
-		return nil
-	}, of.among)
+	return index.Where(ctx, h.Client, &infrastructure.BareMetalMachineList{}, of.matches, of.among)
 }

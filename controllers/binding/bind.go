@@ -13,6 +13,7 @@ import (
 	"github.com/trellis-hub/trellis/api/common"
 	fleet "github.com/trellis-hub/trellis/api/fleet/v1alpha1"
 	"github.com/trellis-hub/trellis/internal/blueprint"
+	"github.com/trellis-hub/trellis/internal/lookup"
 	"github.com/trellis-hub/trellis/internal/reconciler"
 	"github.com/trellis-hub/trellis/internal/tenancy"
 )
@@ -55,11 +56,7 @@ func (h *handler) bind(ctx context.Context, binding *fleet.ShootBinding) reconci
 
 // class returns nil if the binding's class is gone.
 func (h *handler) class(ctx context.Context, binding *fleet.ShootBinding) (*fleet.ShootClass, error) {
-	class := &fleet.ShootClass{}
-	if err := h.Client.Get(ctx, client.ObjectKey{Name: binding.Spec.ClassName}, class); err != nil {
-		return nil, client.IgnoreNotFound(err)
-	}
-	return class, nil
+	return lookup.Find[fleet.ShootClass](ctx, h.Client, client.ObjectKey{Name: binding.Spec.ClassName})
 }
 
 func isOpen(class *fleet.ShootClass) bool {
@@ -115,10 +112,19 @@ func (h *handler) take(ctx context.Context, binding *fleet.ShootBinding, class *
 	if err != nil {
 		return nil, err
 	}
-	if pool, invalid := tenancy.NewPool(class.Spec.Source.Pool); invalid != nil || pool.Room(tenancy.NewHost(shoot, others), binding.Spec.ClaimRef.Namespace) == 0 {
+	pool, invalid := tenancy.NewPool(class.Spec.Source.Pool)
+	if invalid != nil || pool.Room(tenancy.NewHost(shoot, others), binding.Spec.ClaimRef.Namespace) == 0 {
 		return nil, nil
 	}
-	return shoot, h.editShoot(ctx, shoot, func() {
+	hosts, err := pool.Hosts(ctx, h.Client)
+	if err != nil {
+		return nil, err
+	}
+	// An intent from an older backup gives way to the shoot that the binding went on to get.
+	if marked := pool.Marked(hosts, binding.Spec.ClaimRef); marked != nil && marked.ShootRef != seat.ShootRef {
+		return nil, nil
+	}
+	return shoot, reconciler.Patch(ctx, h.Client, shoot, func() {
 		metav1.SetMetaDataAnnotation(&shoot.ObjectMeta, tenancy.Mark(binding.Name), string(seat.Tenancy))
 		if seat.Tenancy == fleet.TenancyExclusive {
 			delete(shoot.Annotations, fleet.AnnotationReleased)

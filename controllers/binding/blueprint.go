@@ -14,6 +14,7 @@ import (
 	"github.com/trellis-hub/trellis/api/common"
 	fleet "github.com/trellis-hub/trellis/api/fleet/v1alpha1"
 	"github.com/trellis-hub/trellis/internal/blueprint"
+	"github.com/trellis-hub/trellis/internal/lookup"
 	"github.com/trellis-hub/trellis/internal/reconciler"
 	"github.com/trellis-hub/trellis/internal/tenancy"
 )
@@ -31,10 +32,7 @@ func (h *handler) instance(ctx context.Context, binding *fleet.ShootBinding) (*f
 	if h.Client.Get(ctx, key, instance) == nil {
 		return instance, nil
 	}
-	if err := h.Live.Get(ctx, key, instance); err != nil {
-		return nil, client.IgnoreNotFound(err)
-	}
-	return instance, nil
+	return lookup.Find[fleet.BlueprintInstance](ctx, h.Live, key)
 }
 
 // provision has a cluster made for the intended seat, and proceeds once that has its Shoot, or the seat is not to be had.

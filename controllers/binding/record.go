@@ -5,25 +5,15 @@ import (
 	"slices"
 	"strings"
 
-	"k8s.io/apimachinery/pkg/api/equality"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	fleet "github.com/trellis-hub/trellis/api/fleet/v1alpha1"
+	"github.com/trellis-hub/trellis/internal/reconciler"
 	"github.com/trellis-hub/trellis/internal/tenancy"
 )
 
 // annotationExtensions lists those of a Shoot's extensions that are there for its tenant. The others are the operators'.
 const annotationExtensions = "trellis.dev/tenant-extensions"
-
-// editShoot writes a change, if there is one, unless the Shoot has changed since it was read.
-func (h *handler) editShoot(ctx context.Context, shoot *fleet.Shoot, edit func()) error {
-	before := shoot.DeepCopy()
-	if edit(); equality.Semantic.DeepEqual(before, shoot) {
-		return nil
-	}
-	return h.Client.Patch(ctx, shoot, client.MergeFromWithOptions(before, client.MergeFromWithOptimisticLock{}))
-}
 
 // record keeps each of the two objects able to say that they belong together, and gives the Shoot the claim's extensions.
 func (h *handler) record(ctx context.Context, binding *fleet.ShootBinding, shoot *fleet.Shoot) error {
@@ -34,7 +24,7 @@ func (h *handler) record(ctx context.Context, binding *fleet.ShootBinding, shoot
 		}
 	}
 	seat := binding.Spec.Seat
-	return h.editShoot(ctx, shoot, func() {
+	return reconciler.Patch(ctx, h.Client, shoot, func() {
 		metav1.SetMetaDataAnnotation(&shoot.ObjectMeta, tenancy.Mark(binding.Name), string(seat.Tenancy))
 		if seat.Tenancy != fleet.TenancyShared {
 			setExtensions(shoot, binding.Spec.Extensions)

@@ -110,7 +110,7 @@ func (h *handler) leave(ctx context.Context, binding *fleet.ShootBinding, target
 			return outcome
 		}
 	}
-	err := h.editShoot(ctx, shoot, func() {
+	err := reconciler.Patch(ctx, h.Client, shoot, func() {
 		delete(shoot.Annotations, tenancy.Mark(binding.Name))
 		// If this is a repeat, the shoot may have its next tenant already.
 		if seat.Tenancy != fleet.TenancyShared && len(tenancy.Marks(shoot)) == 0 {

@@ -33,11 +33,8 @@ func shootDiffers(before, after *fleet.Shoot) bool {
 // wholeTenantOf wakes the binding that shows an installation to its tenant. Those that share a shoot show none.
 func (h *handler) wholeTenantOf(ctx context.Context, object client.Object) []types.NamespacedName {
 	installation, _ := object.(*install.ControllerInstallation)
-	return index.Map(ctx, h.Client, &fleet.ShootBindingList{}, func(_ context.Context, object client.Object) []types.NamespacedName {
-		if binding, ok := object.(*fleet.ShootBinding); ok && binding.Spec.Seat.Tenancy != fleet.TenancyShared {
-			return []types.NamespacedName{{Name: binding.Name}}
-		}
-		return nil
+	return index.Where(ctx, h.Client, &fleet.ShootBindingList{}, func(binding *fleet.ShootBinding) bool {
+		return binding.Spec.Seat.Tenancy != fleet.TenancyShared
 	}, index.ByShoot(index.ShootOf(installation, installation.Spec.ShootRef)))
 }
 
