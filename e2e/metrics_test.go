@@ -18,6 +18,7 @@ import (
 	"github.com/trellis-hub/trellis/api/common"
 	"github.com/trellis-hub/trellis/e2e/harness"
 	"github.com/trellis-hub/trellis/internal/cli"
+	"github.com/trellis-hub/trellis/internal/metrics"
 )
 
 // maxSeries is what docs/monitoring.md promises of the leader's own metrics.
@@ -51,6 +52,17 @@ func TestMonitoring(t *testing.T) {
 	t.Run("panels are whole", func(t *testing.T) { panelsAreWhole(t, dashboard) })
 	t.Run("panels are PromQL", func(t *testing.T) { panelsArePromQL(t, dashboard) })
 	t.Run("the page lists every metric", func(t *testing.T) { pageListsMetrics(t, live, string(page)) })
+	t.Run("the fleet's reasons are those of conditions", func(t *testing.T) {
+		known, err := os.ReadFile("../docs/troubleshooting.md")
+		harness.Check(t, err)
+		for _, metric := range []string{"trellis_shoots_not_ready", "trellis_installs_failed", "trellis_releases_failed", "trellis_releases_drifted", "trellis_rollouts_waiting"} {
+			for _, labels := range live.named(metric) {
+				if reason := string(labels["reason"]); reason != metrics.Other && !strings.Contains(string(known), "`"+reason+"`") {
+					t.Errorf("%s has a reason that docs/troubleshooting.md does not know", labels)
+				}
+			}
+		}
+	})
 }
 
 func alertsSayWhatToDo(t *testing.T, rules ruleGroups, page string) {

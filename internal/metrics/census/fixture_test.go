@@ -8,12 +8,14 @@ import (
 	"testing"
 	"time"
 
+	"github.com/go-logr/logr"
 	"github.com/prometheus/client_golang/prometheus"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/serializer"
 	"k8s.io/client-go/rest"
 	"sigs.k8s.io/controller-runtime/pkg/cache"
 	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/log"
 
 	"github.com/trellis-hub/trellis/internal/crds"
 	"github.com/trellis-hub/trellis/internal/reconciler"
@@ -31,6 +33,7 @@ func check(t testing.TB, err error) {
 // startPlatform has no hub, so status stays as a test writes it.
 func startPlatform(t testing.TB) (*rest.Config, client.Client) {
 	t.Helper()
+	log.SetLogger(logr.Discard())
 	config := sandboxtest.Start(t, sandboxtest.Options{}).Platform.Config()
 	config.QPS = -1
 	c, err := client.New(config, client.Options{Scheme: scheme.New()})
