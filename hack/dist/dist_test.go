@@ -25,7 +25,8 @@ func TestRelease(t *testing.T) {
 		var want []string
 		for _, name := range []string{
 			"LICENSE", "README.md", "charts/trellis-hub/Chart.yaml", "charts/trellis-hub/values.yaml", "charts/trellis-spoke/Chart.yaml",
-			"docs/größe und mehr.md", "examples/shoot.yaml", "licenses/example.org/library/LICENSE.txt", "trellis",
+			"clusteraccess/example_test.go", "docs/größe und mehr.md", "examples/shoot.yaml", "internal/sandbox/clusterapi/template.yaml",
+			"licenses/example.org/library/LICENSE.txt", "trellis",
 		} {
 			want = append(want, top+"/"+name)
 		}

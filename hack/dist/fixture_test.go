@@ -17,20 +17,22 @@ var host = platform{runtime.GOOS, runtime.GOARCH}
 
 // smallTree has the layout of the real one, and builds in a moment.
 var smallTree = map[string]string{
-	"go.mod":                          "module github.com/trellis-hub/trellis\n\ngo 1.26\n\nrequire example.org/library v0.0.0\n\nreplace example.org/library => ./library\n",
-	"cmd/trellis/main.go":             "package main\n\nimport (\n_ \"example.org/library\"\n\"github.com/trellis-hub/trellis/internal/cli\"\n)\n\nfunc main() { cli.Print() }\n",
-	"internal/cli/version.go":         "package cli\n\nvar version, commit string\n\nfunc Print() { println(version, commit) }\n",
-	"library/go.mod":                  "module example.org/library\n",
-	"library/license.go":              "package library\n",
-	"library/LICENSE.txt":             "the library's terms",
-	".gitignore":                      "*.kubeconfig\n",
-	"LICENSE":                         "our terms",
-	"README.md":                       "read me",
-	"docs/größe und mehr.md":          "a page",
-	"examples/shoot.yaml":             "kind: Shoot",
-	"charts/trellis-hub/Chart.yaml":   "name: trellis-hub\nversion: 0.1.0\nappVersion: \"0.1.0\"\ndependencies:\n- name: other\n  version: 7.0.0\n",
-	"charts/trellis-hub/values.yaml":  "version: kept",
-	"charts/trellis-spoke/Chart.yaml": "name: trellis-spoke\nversion: 0.1.0\nappVersion: \"0.1.0\"\n",
+	"go.mod":                        "module github.com/trellis-hub/trellis\n\ngo 1.26\n\nrequire example.org/library v0.0.0\n\nreplace example.org/library => ./library\n",
+	"cmd/trellis/main.go":           "package main\n\nimport (\n_ \"example.org/library\"\n\"github.com/trellis-hub/trellis/internal/cli\"\n)\n\nfunc main() { cli.Print() }\n",
+	"internal/cli/version.go":       "package cli\n\nvar version, commit string\n\nfunc Print() { println(version, commit) }\n",
+	"library/go.mod":                "module example.org/library\n",
+	"library/license.go":            "package library\n",
+	"library/LICENSE.txt":           "the library's terms",
+	".gitignore":                    "*.kubeconfig\n",
+	"LICENSE":                       "our terms",
+	"README.md":                     "read me",
+	"docs/größe und mehr.md":        "a page",
+	"clusteraccess/example_test.go": "package clusteraccess",
+	"internal/sandbox/clusterapi/template.yaml": "kind: Cluster",
+	"examples/shoot.yaml":                       "kind: Shoot",
+	"charts/trellis-hub/Chart.yaml":             "name: trellis-hub\nversion: 0.1.0\nappVersion: \"0.1.0\"\ndependencies:\n- name: other\n  version: 7.0.0\n",
+	"charts/trellis-hub/values.yaml":            "version: kept",
+	"charts/trellis-spoke/Chart.yaml":           "name: trellis-spoke\nversion: 0.1.0\nappVersion: \"0.1.0\"\n",
 }
 
 // repository is a scratch checkout whose commits all have one time.

@@ -17,7 +17,11 @@ import (
 )
 
 // shipped is what an archive holds beside the binary. Hints and docs name these paths as a checkout has them.
-var shipped = []string{"LICENSE", "README.md", "charts", "docs", "examples"}
+var shipped = []string{
+	"LICENSE", "README.md", "charts", "docs", "examples",
+	// The manual links to these.
+	"clusteraccess/example_test.go", "internal/sandbox/clusterapi/template.yaml",
+}
 
 var chartFolders = []string{"charts/trellis-hub", "charts/trellis-spoke"}
 
