@@ -18,7 +18,6 @@ import (
 	"github.com/trellis-hub/trellis/internal/demand"
 	"github.com/trellis-hub/trellis/internal/offers"
 	"github.com/trellis-hub/trellis/internal/view/holders"
-	"github.com/trellis-hub/trellis/internal/view/overview"
 	"github.com/trellis-hub/trellis/internal/view/state"
 	"github.com/trellis-hub/trellis/internal/view/why"
 )
@@ -124,7 +123,7 @@ func newShootPage(found demand.State, all demand.Offers) *shootPage {
 				entry.Selector = state.SelectorText(offer.Registration.Spec.Deployment.ShootSelector)
 			}
 		}
-		if cause := installation.Rollout; entry.Badge.IsWell() && cause != nil && cause.Reason == overview.ReasonNotUpdated {
+		if cause := installation.Rollout; entry.Badge.IsWell() && cause != nil && cause.Reason == state.ReasonNotUpdated {
 			entry.Badge = badgeOf(state.Verdict{State: state.Pending, Reason: cause.Reason})
 			entry.Badge.Cause = "" // A note has it.
 		}

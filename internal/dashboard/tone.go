@@ -6,7 +6,6 @@ import (
 
 	install "github.com/trellis-hub/trellis/api/install/v1alpha1"
 	"github.com/trellis-hub/trellis/internal/registry"
-	"github.com/trellis-hub/trellis/internal/view/overview"
 	"github.com/trellis-hub/trellis/internal/view/state"
 )
 
@@ -51,7 +50,7 @@ func badgeOf(v state.Verdict) badge {
 		b.Tone = toneWaiting
 	case v.State == state.Progressing && v.Reason == registry.ReasonUnreachable:
 		b.Tone, b.Word = toneAway, v.Reason
-	case v.Reason == overview.ReasonNotUpdated:
+	case v.Reason == state.ReasonNotUpdated:
 		b.Tone, b.Word = toneBehind, "Behind"
 	case v.State == state.Pending:
 		b.Cause = cmp.Or(b.Cause, "the hub has yet to report on the latest change")

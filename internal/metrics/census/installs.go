@@ -55,7 +55,7 @@ func (t tally) addRelease(installation *install.ControllerInstallation, sources 
 		if !found {
 			return
 		}
-		if verdict = from.judge(installation); state.AwaitsApproval(installation, from.registration) {
+		if verdict, _ = state.OfRelease(installation, from.registration, from.revision); state.AwaitsApproval(installation, from.registration) {
 			t.count(removalsWaiting)
 		}
 	}
@@ -66,16 +66,4 @@ func (t tally) addRelease(installation *install.ControllerInstallation, sources 
 	if drifted := meta.FindStatusCondition(installation.Status.Conditions, install.ConditionDrifted); drifted != nil && drifted.Status == metav1.ConditionTrue {
 		t.count(releasesDrifted, drifted.Reason)
 	}
-}
-
-// judge keeps what is wrong with the revision of a release that the rollout has left behind.
-func (s source) judge(installation *install.ControllerInstallation) state.Verdict {
-	verdict, status := state.OfInstallation(installation, s.revision), s.registration.Status
-	if verdict.State != state.Pending || installation.Spec.RevisionRef == nil || status.Rollout == nil || !state.Same(status.RevisionRef, s.revision) {
-		return verdict
-	}
-	if own := state.Of(installation); own.State == state.Failed || own.State == state.Progressing {
-		return own
-	}
-	return verdict
 }

@@ -87,13 +87,15 @@ func build(from *objects) *Overview {
 	return o
 }
 
+const tenancyReleased = "Released"
+
 func tenancyOf(shoot *fleet.Shoot) string {
 	// A shoot's tenants all have it in the same way.
 	for _, held := range tenancy.Marks(shoot) {
 		return string(held)
 	}
 	if _, released := shoot.Annotations[fleet.AnnotationReleased]; released {
-		return "Released"
+		return tenancyReleased
 	}
 	return ""
 }
@@ -123,20 +125,20 @@ func (o *Overview) addInstall(r *install.ControllerRegistration, d *install.Cont
 	}
 
 	var problems []Problem
+	back := map[string]bool{}
 	for _, in := range installations {
-		release := describeRelease(in, revision)
-		if release.State == state.Pending && isLeftBehind(in, r, revision) {
-			// The install's own line says why, once for all such shoots.
-			release.Verdict, fromShoots = behind(in), false
-		}
+		own, isBehind := state.OfRelease(in, r, revision)
+		// The install's own line says why some are behind, once for all of them.
+		release := describeRelease(in, own)
+		fromShoots = fromShoots && !isBehind
 		entry.Releases = append(entry.Releases, release)
-		if !release.Ready && release.Reason != ReasonNotUpdated {
+		if !release.Ready && release.Reason != state.ReasonNotUpdated {
 			problems = append(problems, Problem{Install: r.Name, Shoot: release.Shoot, Verdict: release.Verdict, WantedVersion: release.WantedVersion, RunningVersion: release.RunningVersion})
 		}
 	}
-	// A conflict with another registration has no installation.
+	// A conflict with another registration has no installation. What failed on a shoot that is back is history.
 	for _, f := range r.Status.Failures {
-		if shown[f.Shoot] && !slices.ContainsFunc(problems, func(p Problem) bool {
+		if shown[f.Shoot] && !back[f.Shoot] && !slices.ContainsFunc(problems, func(p Problem) bool {
 			return p.Shoot == f.Shoot && (p.State == state.Failed || p.State == state.Deleting)
 		}) {
 			problems = append(problems, Problem{Install: r.Name, Shoot: f.Shoot, Verdict: state.Verdict{State: state.Failed, Reason: f.Reason, Message: f.Message}})
@@ -153,24 +155,7 @@ func (o *Overview) addInstall(r *install.ControllerRegistration, d *install.Cont
 	o.Installs = append(o.Installs, entry)
 }
 
-// ReasonNotUpdated marks a release that a rollout has not reached, or has taken back.
-const ReasonNotUpdated = "NotUpdated"
-
-// isLeftBehind reports whether the hub has begun to roll a revision out, and this installation does not have it.
-func isLeftBehind(in *install.ControllerInstallation, r *install.ControllerRegistration, revision *common.Reference) bool {
-	return r.Status.Rollout != nil && state.Same(r.Status.RevisionRef, revision) && !state.Same(in.Spec.RevisionRef, revision)
-}
-
-// behind keeps what is wrong with the revision that such an installation has.
-func behind(in *install.ControllerInstallation) state.Verdict {
-	if own := state.Of(in); in.Spec.RevisionRef != nil && (own.State == state.Failed || own.State == state.Progressing) {
-		return own
-	}
-	return state.Verdict{State: state.Pending, Reason: ReasonNotUpdated, Message: "the rollout has not reached it, or has taken it back"}
-}
-
-func describeRelease(in *install.ControllerInstallation, revision *common.Reference) Release {
-	verdict := state.OfInstallation(in, revision)
+func describeRelease(in *install.ControllerInstallation, verdict state.Verdict) Release {
 	release := Release{Shoot: state.ShootOf(in), Namespace: in.Spec.Release.Namespace, Name: in.Spec.Release.Name, Ready: verdict.State == state.Ready, Verdict: verdict}
 	if in.Status.Wanted != nil {
 		release.WantedVersion = in.Status.Wanted.Version

@@ -39,7 +39,7 @@ func (o *Overview) Print(out io.Writer, namespace, noShoots string) {
 			if i.Chart != nil {
 				chart, version = i.Chart.Name, i.Chart.Version
 			}
-			rows = append(rows, []string{i.Name, i.stateText(), chart, version, fmt.Sprintf("%d/%d", i.Shoots.Ready, i.Shoots.Wanted), i.reach()})
+			rows = append(rows, []string{i.Name, i.stateText(), chart, version, i.readyText(), i.reach()})
 		}
 		display.Table(out, rows)
 	}
@@ -48,7 +48,7 @@ func (o *Overview) Print(out io.Writer, namespace, noShoots string) {
 		if len(o.Installs) > 0 {
 			display.Say(out, "")
 		}
-		rows := [][]string{{"SERVICE", "SHOOT", "RELEASE", "VERSION"}}
+		rows := [][]string{{"SERVICE", "SHOOT", "STATE", "VERSION"}}
 		for _, s := range o.Services {
 			rows = append(rows, []string{s.Source.Kind + "/" + s.Source.Name, short(s.Shoot), string(s.State), s.RunningVersion})
 		}
@@ -63,14 +63,51 @@ func (o *Overview) Print(out io.Writer, namespace, noShoots string) {
 		display.Say(out, "  %s", e.Describe(short(e.Shoot)))
 	}
 
+	var released []string
+	for _, s := range o.Shoots {
+		if s.Tenancy == tenancyReleased {
+			released = append(released, short(s.Namespace+"/"+s.Name))
+		}
+	}
+	if len(released) > 0 {
+		display.Say(out, "")
+		display.Say(out, "Given back by tenants: %s. Clean each, and return it to its pool with `trellis offer SHOOT`.", display.Some(released))
+	}
+
+	o.printProblems(out, short)
+}
+
+// printProblems gives a shoot that is away one line, and not one more for each of its releases.
+func (o *Overview) printProblems(out io.Writer, short func(shoot string) string) {
 	if len(o.Problems) > 0 {
 		display.Say(out, "")
 		display.Say(out, "Not ready:")
 	}
+	away, waiting := map[string]bool{}, map[string][]string{}
 	for _, p := range o.Problems {
-		display.Say(out, "  %s", p.describe(short(p.Shoot)))
+		away[p.Shoot] = away[p.Shoot] || p.isOfShoot()
+	}
+	waits := func(p Problem) bool {
+		return away[p.Shoot] && p.Install != "" && p.Reason == reasonShootNotReady && p.State == state.Progressing
+	}
+	for _, p := range o.Problems {
+		if waits(p) {
+			waiting[p.Shoot] = append(waiting[p.Shoot], p.Install)
+		}
+	}
+	for _, p := range o.Problems {
+		if !waits(p) {
+			display.Say(out, "  %s", p.describe(short(p.Shoot)))
+		}
+		if installs := waiting[p.Shoot]; p.isOfShoot() && len(installs) > 0 {
+			display.Say(out, "    waiting for it: %s", display.Some(installs))
+		}
 	}
 }
+
+const reasonShootNotReady = "ShootNotReady"
+
+func (p Problem) isOfShoot() bool { return p.Install == "" && p.Object == "" && p.Condition == "" }
 
 func (s *Shoot) stateText() string {
 	if s.ReadOnly {
@@ -91,6 +128,20 @@ func (i *Install) stateText() string {
 		return string(i.State) + " (rollout paused)"
 	}
 	return string(i.State)
+}
+
+// readyText counts apart the shoots that run an earlier revision, since none ready would read as an outage.
+func (i *Install) readyText() string {
+	text, behind := fmt.Sprintf("%d/%d", i.Shoots.Ready, i.Shoots.Wanted), 0
+	for _, release := range i.Releases {
+		if release.Reason == ReasonNotUpdated && release.RunningVersion != "" {
+			behind++
+		}
+	}
+	if behind == 0 {
+		return text
+	}
+	return fmt.Sprintf("%s (%d on an earlier revision)", text, behind)
 }
 
 // reach says which shoots get an install.

@@ -13,7 +13,7 @@ func (o *Overview) addServices(installations []install.ControllerInstallation, s
 		if source.Kind == install.KindControllerRegistration || !shown[state.ShootOf(in)] {
 			continue
 		}
-		release := describeRelease(in, nil)
+		release := describeRelease(in, state.OfInstallation(in, nil))
 		o.Services = append(o.Services, Service{Source: source, Release: release})
 		if !release.Ready {
 			o.Problems = append(o.Problems, Problem{

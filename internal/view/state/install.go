@@ -37,6 +37,22 @@ func OfInstallation(installation *install.ControllerInstallation, revision *comm
 	return Verdict{State: Pending}
 }
 
+// ReasonNotUpdated marks a release that a rollout has not reached, or has taken back.
+const ReasonNotUpdated = "NotUpdated"
+
+// OfRelease is OfInstallation for one of a registration. It also says whether the hub has begun to roll the
+// revision out and has left this one behind, in which case the verdict keeps what is wrong with the revision that it has.
+func OfRelease(in *install.ControllerInstallation, r *install.ControllerRegistration, revision *common.Reference) (verdict Verdict, isBehind bool) {
+	verdict = OfInstallation(in, revision)
+	if verdict.State != Pending || r.Status.Rollout == nil || !Same(r.Status.RevisionRef, revision) || Same(in.Spec.RevisionRef, revision) {
+		return verdict, false
+	}
+	if own := Of(in); in.Spec.RevisionRef != nil && (own.State == Failed || own.State == Progressing) {
+		return own, true
+	}
+	return Verdict{State: Pending, Reason: ReasonNotUpdated, Message: "the rollout has not reached it, or has taken it back"}, true
+}
+
 // Required returns an installation's condition of that name if it is true, and else nil.
 func Required(installation *install.ControllerInstallation) *metav1.Condition {
 	if !installation.Status.IsTrue(install.ConditionRequired, installation.Generation) {

@@ -102,7 +102,7 @@ func rolloutOf(in *install.ControllerInstallation, offer *demand.Offer) *Cause {
 	case common.HasFlag(r, install.AnnotationRolloutPaused):
 		return &Cause{rollout.WaitPaused, "it is paused until `trellis rollout resume " + r.Name + "`"}
 	case !state.Same(in.Spec.RevisionRef, r.Status.RevisionRef):
-		return &Cause{"NotUpdated", strings.TrimSuffix(fmt.Sprintf("run %d has not reached this shoot: %s", run.Run, verdict.Cause()), ": ")}
+		return &Cause{state.ReasonNotUpdated, strings.TrimSuffix(fmt.Sprintf("run %d has not reached this shoot: %s", run.Run, verdict.Cause()), ": ")}
 	}
 	return nil
 }

@@ -84,8 +84,11 @@ func (i *Installation) Remarks() (verdict state.Verdict, notes []Note) {
 		// The hold says it better.
 		verdict = state.Verdict{State: verdict.State}
 	}
-	for _, reason := range i.Reasons {
-		notes = append(notes, Note{"because", reason.Message})
+	// A held release keeps the reasons that it had, which no longer hold.
+	if verdict.State != state.Held {
+		for _, reason := range i.Reasons {
+			notes = append(notes, Note{"because", reason.Message})
+		}
 	}
 	said := map[string]bool{verdict.Message: true}
 	add := func(label string, cause *Cause) {
