@@ -131,6 +131,7 @@ func (o *Overview) addInstall(r *install.ControllerRegistration, d *install.Cont
 		// The install's own line says why some are behind, once for all of them.
 		release := describeRelease(in, own)
 		fromShoots = fromShoots && !isBehind
+		back[release.Shoot] = isBehind && own.Reason == state.ReasonNotUpdated && r.Status.Rollout.Phase == install.PhaseRolledBack
 		entry.Releases = append(entry.Releases, release)
 		if !release.Ready && release.Reason != state.ReasonNotUpdated {
 			problems = append(problems, Problem{Install: r.Name, Shoot: release.Shoot, Verdict: release.Verdict, WantedVersion: release.WantedVersion, RunningVersion: release.RunningVersion})

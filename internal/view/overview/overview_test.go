@@ -144,7 +144,7 @@ func TestAFailingServiceIsAProblem(t *testing.T) {
 	from.installations.Items[0].Spec.Source.Kind = "Crossplane"
 	var out strings.Builder
 	build(from).Print(&out, "default", "")
-	for _, part := range []string{"Crossplane/dns   eu      Failed    1.0.0", "Crossplane/dns on eu (wants 2.0.0, runs 1.0.0): Failed: hook failed"} {
+	for _, part := range []string{"Crossplane/dns   eu      Failed   1.0.0", "Crossplane/dns on eu (wants 2.0.0, runs 1.0.0): Failed: hook failed"} {
 		if !strings.Contains(out.String(), part) {
 			t.Errorf("%q is missing from:\n%s", part, out.String())
 		}
@@ -240,5 +240,41 @@ func TestAClusterThatIsStuckWithoutAShoot(t *testing.T) {
 	}
 	if from.filtered = true; !build(&from).Ready {
 		t.Error("a selector shows a cluster that it does not select")
+	}
+}
+
+func TestAShootThatIsBackHasNotFailed(t *testing.T) {
+	from := troubled(t)
+	r, in := &from.registrations.Items[0], &from.installations.Items[0]
+	parse(t, `{rollout: {phase: RolledBack}, conditions: [{type: Stalled, status: "True", reason: RolledBack, message: r2 failed}]}`, &r.Status)
+	parse(t, `{spec: {revisionRef: {name: r1}}, status: {conditions: [{type: Ready, status: "True"}]}}`, in)
+	var out strings.Builder
+	build(from).Print(&out, "default", "")
+	if text := out.String(); !strings.Contains(text, "1/3 (1 on an earlier revision)") || !strings.HasSuffix(text, "route\n  install dns: Failed: r2 failed\n  dns on us: Failed: taken\n") {
+		t.Errorf("got:\n%s", text)
+	}
+}
+
+func TestReleasesThatWaitForAShootShareItsLine(t *testing.T) {
+	from := troubled(t)
+	from.registrations.Items[0].Status.Failures = nil
+	parse(t, `{spec: {shootRef: {name: us}}, status: {conditions: [{type: Ready, status: "False", reason: ShootNotReady, message: see its status}]}}`, &from.installations.Items[0])
+	var out strings.Builder
+	o := build(from)
+	o.Print(&out, "default", "")
+	if text := out.String(); !strings.Contains(text, "route\n    waiting for it: dns\n") || strings.Contains(text, "see its status") {
+		t.Errorf("got:\n%s", text)
+	}
+	if last := o.Problems[len(o.Problems)-1]; last.Install != "dns" || last.Shoot != "default/us" {
+		t.Errorf("the JSON has lost the release: %+v", o.Problems)
+	}
+}
+
+func TestAReleasedShootSaysWhatIsNext(t *testing.T) {
+	from := troubled(t)
+	parse(t, `{annotations: {trellis.dev/released: team-a/app}}`, &from.shoots.Items[0].ObjectMeta)
+	var out strings.Builder
+	if build(from).Print(&out, "default", ""); !strings.Contains(out.String(), "Given back by tenants: eu. Clean each") {
+		t.Errorf("got:\n%s", &out)
 	}
 }

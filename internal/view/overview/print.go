@@ -134,7 +134,7 @@ func (i *Install) stateText() string {
 func (i *Install) readyText() string {
 	text, behind := fmt.Sprintf("%d/%d", i.Shoots.Ready, i.Shoots.Wanted), 0
 	for _, release := range i.Releases {
-		if release.Reason == ReasonNotUpdated && release.RunningVersion != "" {
+		if release.Reason == state.ReasonNotUpdated && release.RunningVersion != "" {
 			behind++
 		}
 	}

@@ -9,6 +9,7 @@ import (
 
 	install "github.com/trellis-hub/trellis/api/install/v1alpha1"
 	"github.com/trellis-hub/trellis/internal/demand"
+	"github.com/trellis-hub/trellis/internal/view/state"
 )
 
 func parse[T any](t *testing.T, text string) (parsed T) {
@@ -61,5 +62,12 @@ Extensions:
 `
 	if diff := cmp.Diff(want, out.String()); diff != "" {
 		t.Errorf("(-want +got):\n%s", diff)
+	}
+}
+
+func TestAHeldReleaseIsNotSaidToBeSelected(t *testing.T) {
+	held := Installation{Verdict: state.Verdict{State: state.Held}, Reasons: []Reason{{Message: "it selects the shoot"}}, Hold: &Cause{Message: "a label is lost"}}
+	if _, notes := held.Remarks(); !cmp.Equal(notes, []Note{{"held", "a label is lost"}}) {
+		t.Errorf("got %v", notes)
 	}
 }
