@@ -48,14 +48,17 @@ keeps its policy, resources, dependencies and waves.
 A change takes one shoot, then 25% at a time, and is rolled back at the first failure.
 
 Values and manifests may hold ${shoot.name}, ${shoot.labels.KEY} and
-${shoot.vars.PATH}, which are replaced for each shoot. Put them in single quotes to
-keep them from the shell.`,
+${shoot.vars.PATH}, which are replaced for each shoot, and ${resources.NAME.KEY} for a
+key of a --resource. Put them in single quotes to keep them from the shell.`,
 		Example: `  # A local chart on every shoot, with live progress
   trellis install hello ./charts/hello --wait
 
   # A chart from a registry on the production shoots, with a value for each
   trellis install dns oci://registry.example.org/charts/dns --version 1.4.2 \
     -l env=prod -f dns.yaml --set 'owner=${shoot.name}'
+
+  # A password from the Secret trellis-system/shop-db, which stays out of the objects
+  trellis install shop ./charts/shop --resource db=secret/shop-db --set 'password=${resources.db.password}'
 
   # Take over what kubectl has applied from a kustomize folder
   trellis install agent ./overlays/prod --release-namespace monitoring --adopt
@@ -88,6 +91,7 @@ func addInstallFlags(flags *pflag.FlagSet, o *installer.Options) (complete func(
 	flags.StringSliceVarP(&o.ValuesFiles, "values", "f", nil, "values `file`, or - for standard input; repeatable")
 	flags.StringArrayVar(&o.Set, "set", nil, "set a value, as `KEY=VALUE`; repeatable")
 	flags.StringArrayVar(&o.SetString, "set-string", nil, "set a value that stays a string, as `KEY=VALUE`; repeatable")
+	flags.StringArrayVar(&o.Resources, "resource", nil, "let ${resources.NAME.KEY} read a Secret or ConfigMap in trellis-system, as `NAME=secret/OBJECT` or NAME=configmap/OBJECT; repeatable")
 	flags.StringArrayVar(&o.PatchFiles, "patch", nil, "`file` of kustomize patches for the rendered objects; repeatable")
 	flags.BoolVar(&o.Adopt, "adopt", false, "take over a release of the same name, or objects that have none")
 	flags.Func("repair", "`policy` for drift: enforce puts it back, report only shows it (default: as before, or enforce)", func(value string) error {

@@ -103,7 +103,7 @@ func checkPlaceholders(parsed map[string]any, resources []install.NamedResource)
 		}
 		name := reference.Resource()
 		if name != "" && !slices.ContainsFunc(resources, func(resource install.NamedResource) bool { return resource.Name == name }) {
-			return fmt.Errorf("%s: spec.resources has no entry %q", reference, name)
+			return fmt.Errorf("%s: spec.resources has no entry %q; list a Secret or ConfigMap there, as with --resource %[2]s=secret/OBJECT", reference, name)
 		}
 	}
 	return err

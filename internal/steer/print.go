@@ -17,7 +17,7 @@ import (
 // Print writes a report for people.
 func (r *Report) Print(out io.Writer) {
 	display.Say(out, "%s", r.Headline())
-	display.Say(out, "%s", r.Standing())
+	display.Say(out, "%s", state.WithoutFailures(r.Standing(), r.Failures))
 	if r.Paused && r.State != state.Paused {
 		display.Say(out, "The rollout is paused. To go on: trellis rollout resume %s", r.Name)
 	}

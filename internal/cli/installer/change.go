@@ -176,6 +176,7 @@ func (in *Install) over(base *install.ControllerDeployment) *install.ControllerD
 		settings.Values = flags.Values
 	}
 	result.Spec.Helm, result.Spec.Manifests, result.Spec.Conduct = asked.Helm, asked.Manifests, asked.Conduct
+	result.Spec.Resources = withResources(result.Spec.Resources, asked.Resources)
 	*result.Spec.Settings() = settings
 	return result
 }

@@ -56,7 +56,7 @@ func judge(written, live pair, installations []*install.ControllerInstallation) 
 	switch {
 	case state.IsStopped(live.registration):
 		// No other shoot is going to get the revision, so only those that failed are of interest.
-		o.summary, o.rows = registration.Cause(), stoppedRows(o.rows, status.Failures)
+		o.summary, o.rows = state.WithoutFailures(registration.Cause(), status.Failures), stoppedRows(o.rows, status.Failures)
 	case registration.Reason == install.ReasonRemovalHeld:
 		o.state = state.Ready
 		o.held = slices.DeleteFunc(slices.Clone(installations), func(i *install.ControllerInstallation) bool { return i.Spec.Removal == nil })

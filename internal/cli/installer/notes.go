@@ -45,7 +45,7 @@ func (c *Change) Notes(ctx context.Context) ([]string, error) {
 	if slices.ContainsFunc(c.exact().Spec.Settings().Overrides, func(o install.Override) bool { return o.Chart != nil }) {
 		notes = append(notes, fmt.Sprintf("The shoots of an override with a chart keep that chart. To change it, run `kubectl edit controllerdeployment %s`.", c.deployment.Name))
 	}
-	notes = slices.Concat(notes, c.manifestNotes(), c.paceNotes())
+	notes = slices.Concat(notes, c.manifestNotes(), c.paceNotes(), c.resourceNotes(ctx))
 	reach, err := c.reachNotes(ctx)
 	if apierrors.IsForbidden(err) {
 		return append(notes, "The effect on the fleet is unknown: "+err.Error()), nil

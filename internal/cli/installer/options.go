@@ -31,7 +31,7 @@ type Options struct {
 	Chart ChartOptions
 
 	ValuesFiles, Set, SetString []string
-	PatchFiles                  []string
+	PatchFiles, Resources       []string
 
 	Adopt bool
 	// Repair, if empty, stays as it is.
@@ -77,6 +77,9 @@ func New(o Options, stdin io.Reader) (*Install, error) {
 	in := &Install{valuesOrigin: o.valuesOrigin()}
 	spec, err := in.readSource(o, stdin)
 	if err != nil {
+		return nil, err
+	}
+	if spec.Resources, err = parseResources(o.Resources); err != nil {
 		return nil, err
 	}
 	spec.Conduct = install.Conduct{Adopt: o.Adopt, Repair: o.Repair}
