@@ -141,6 +141,11 @@ func TestSandboxCommand(t *testing.T) {
 		page, err := harness.Get(t, dashboard)
 		harness.Check(t, err)
 		harness.Contains(t, page, "shoot-3", "hello")
+		port, err := os.ReadFile(filepath.Join(dir, "state", "metrics.port"))
+		harness.Check(t, err)
+		metrics, err := harness.Get(t, "http://127.0.0.1:"+string(port)+"/metrics")
+		harness.Check(t, err)
+		harness.Contains(t, metrics, "trellis_onboarding_up 1")
 
 		terminateChildren(t, p)
 		harness.Check(t, p.Wait(t.Context()))

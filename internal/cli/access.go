@@ -55,20 +55,26 @@ With --list, show who has access now.`,
   # Who can get into production?
   trellis access --list -A -l env=prod`,
 		Args: c.list.check,
-		RunE: func(cmd *cobra.Command, args []string) error {
+		RunE: func(cmd *cobra.Command, args []string) (err error) {
+			var shoot string
+			if len(args) > 0 {
+				if shoot, err = c.shootName(args[0]); err != nil {
+					return err
+				}
+			}
 			if c.list.on {
-				return c.runList(cmd, args)
+				return c.runList(cmd, shoot)
 			}
 			if err := c.check(); err != nil {
 				return usageError(cmd, err)
 			}
-			return c.run(cmd.Context(), args[0])
+			return c.run(cmd.Context(), shoot)
 		},
 	}
 	flags := cmd.Flags()
 	flags.StringArrayVar(&c.roles, "cluster-role", nil, "`name` of a ClusterRole in the shoot, such as view or edit; repeatable")
 	flags.StringVar(&c.inNamespace, "in-namespace", "", "bind the roles only in this `namespace` of the shoot")
-	flags.DurationVar(&c.ttl, "ttl", 0, "how long the access lasts, such as 30m or 8h")
+	addLifetime(flags, &c.ttl, "ttl", 0, "how long the access lasts, such as 30m or 8h")
 	c.timeout.add(flags, time.Minute)
 	c.dryRun.add(flags)
 	c.list.add(flags)

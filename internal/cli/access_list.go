@@ -44,16 +44,13 @@ func (l *accessList) check(cmd *cobra.Command, args []string) error {
 	return nil
 }
 
-func (c *accessCommand) runList(cmd *cobra.Command, args []string) error {
+func (c *accessCommand) runList(cmd *cobra.Command, shoot string) error {
 	selector, err := labels.Parse(c.list.selector)
 	if err != nil {
 		return fmt.Errorf("--selector: %w", err)
 	}
 	return c.onPlatform(func(p *platform.Platform) error {
-		filter, where := holders.Filter{Selector: selector, Controllers: c.list.controllers}, ""
-		if len(args) > 0 {
-			filter.Shoot = args[0]
-		}
+		filter, where := holders.Filter{Shoot: shoot, Selector: selector, Controllers: c.list.controllers}, ""
 		if !c.list.allNamespaces {
 			filter.Namespace, where = p.Namespace, fmt.Sprintf(" in namespace %s; -A shows all namespaces", p.Namespace)
 		}

@@ -9,9 +9,11 @@ import (
 	"time"
 
 	"github.com/spf13/pflag"
+	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/util/validation"
 	"k8s.io/cli-runtime/pkg/genericiooptions"
 
+	fleet "github.com/trellis-hub/trellis/api/fleet/v1alpha1"
 	"github.com/trellis-hub/trellis/internal/display"
 	"github.com/trellis-hub/trellis/internal/kubeconfigfile"
 	"github.com/trellis-hub/trellis/internal/platform"
@@ -56,7 +58,40 @@ func (a *app) on(role string, work func(*platform.Platform) error) error {
 	if err != nil {
 		return err
 	}
-	return p.Explain(work(p))
+	if err = work(p); meta.IsNoMatchError(err) && serves(p, "ShootClaim") && !serves(p, "Shoot") && !p.Tenant {
+		return errors.New("this command is for operators, and the kubeconfig leads to the tenants' onboarding cluster: " +
+			"choose the platform cluster with --kubeconfig or --context. As a tenant, use `trellis catalog` and `kubectl get trellis-tenant`")
+	}
+	return p.Explain(err)
+}
+
+func serves(p *platform.Platform, kind string) bool {
+	_, err := p.RESTMapper().RESTMapping(fleet.GroupVersion.WithKind(kind).GroupKind())
+	return err == nil
+}
+
+// shootName also takes NAMESPACE/NAME, which is how commands print a shoot, and then sets the namespace.
+func (a *app) shootName(arg string) (string, error) {
+	namespace, name, qualified := strings.Cut(arg, "/")
+	switch {
+	case !qualified:
+		return arg, nil
+	case len(validation.IsDNS1123Label(namespace))+len(validation.IsDNS1123Subdomain(name)) > 0:
+		return "", fmt.Errorf("the shoot %q is neither NAME nor NAMESPACE/NAME", arg)
+	case a.namespace != "" && a.namespace != namespace:
+		return "", fmt.Errorf("the shoot %s is not in the namespace of -n %s", arg, a.namespace)
+	}
+	a.namespace = namespace
+	return name, nil
+}
+
+// onShoot is onPlatform for a command whose argument is a shoot.
+func (a *app) onShoot(arg string, work func(p *platform.Platform, name string) error) error {
+	name, err := a.shootName(arg)
+	if err != nil {
+		return err
+	}
+	return a.onPlatform(func(p *platform.Platform) error { return work(p, name) })
 }
 
 func (a *app) findKubeconfig(role string) (*kubeconfigfile.Context, error) {

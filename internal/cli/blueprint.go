@@ -47,11 +47,10 @@ cluster is contacted. The exit code is 1 if there is a problem.`,
 	addOutput(inspect.Flags(), &c.output, "the report")
 
 	cmd := &cobra.Command{
-		Use: "blueprint", GroupID: groupFleet, Short: "Work with Cluster API templates, and the clusters made from them", Args: arguments(),
-		RunE: func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
+		Use: "blueprint", GroupID: groupFleet, Short: "Work with Cluster API templates, and the clusters made from them",
 	}
 	cmd.AddCommand(inspect, newBlueprintRollout(a), newBlueprintDestroy(a))
-	return cmd
+	return asGroup(cmd)
 }
 
 func (c *inspectCommand) values() (map[string]string, error) {

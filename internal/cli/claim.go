@@ -57,7 +57,7 @@ To give the cluster up: kubectl delete shootclaim NAME`,
 	flags.StringVar(&c.class, "class", "", "`name` of the class (default: the claim's own, or the only one that is open to you)")
 	flags.StringSliceVar(&c.extensions, "extension", nil, "`type` of an extension to turn on; repeatable")
 	flags.StringArrayVar(&c.variables, "var", nil, "value of one of the class's variables, as `NAME=VALUE`; repeatable; NAME= goes back to the default")
-	flags.DurationVar(&c.ttl, "ttl", 0, "how long the claim lasts, from its creation (default: as long as the class allows)")
+	addLifetime(flags, &c.ttl, "ttl", 0, "how long the claim lasts, from its creation (default: as long as the class allows)")
 	flags.BoolVar(&c.wait, "wait", false, "wait until the cluster is ready")
 	c.timeout.add(flags, 5*time.Minute)
 	c.dryRun.add(flags)

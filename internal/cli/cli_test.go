@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/cli-runtime/pkg/genericiooptions"
@@ -78,7 +79,17 @@ func TestMistakesGetAShortAnswer(t *testing.T) {
 		"install hello " + hello:                            "no kubeconfig found",
 		"install hello " + hello + " --max-unavailable 0%":  "a share from 1% to 100%",
 		"install hello " + hello + " --progress-deadline 5": "such as 90s",
-		"rollout stauts hello":                              `unexpected argument "stauts"`,
+		"rollout stauts hello":                              "Did you mean `trellis rollout status`?",
+		"upgrade hello ./hello --wait":                      "Did you mean `trellis install`?",
+		"approve hello":                                     "Did you mean `trellis rollout approve`?",
+		"rollback hello":                                    "Did you mean `trellis rollout undo`?",
+		"blueprint inspcet":                                 "Did you mean `trellis blueprint inspect`?",
+		"frobnicate":                                        "See 'trellis --help'",
+		"status --frobnicate":                               "unknown flag: --frobnicate\nSee 'trellis status --help'",
+		"why a/b/c":                                         "neither NAME nor NAMESPACE/NAME",
+		"why a/b -n c":                                      "not in the namespace of -n c",
+		"hold eu --for 1w":                                  "such as 30m, 8h or 7d",
+		"install hello " + hello + " --resource db":         "want NAME=secret/OBJECT",
 		"rollout undo":                                      "missing NAME",
 		"rollout approve hello --wave=":                     "--wave is empty",
 		"rollout approve hello --wave a --removals":         "either --wave or --removals",
@@ -129,4 +140,27 @@ func TestVersion(t *testing.T) {
 	if got.Version == "" || !strings.HasPrefix(got.GoVersion, "go") {
 		t.Errorf("got %+v", got)
 	}
+	session{t: t}.expect(0, "--version", got.String()+"\n")
+}
+
+func TestLifetimesTakeDays(t *testing.T) {
+	for text, want := range map[string]time.Duration{"90m": 90 * time.Minute, "7d": 168 * time.Hour, "1d12h": 36 * time.Hour, "d": 0, "1d2": 0, "1d-2h": 0, "1.5d": 0, "9999d2562047h": 0} {
+		var got lifetime
+		if err := got.Set(text); time.Duration(got) != want || (err != nil) != (want == 0) {
+			t.Errorf("%s: got %s and %v, want %s", text, &got, err, want)
+		}
+	}
+	session{t: t}.expect(0, "access prod/eu --cluster-role view --ttl 2d --dry-run -o yaml", "ttl: 48h0m0s", "namespace: prod", "name: eu\n")
+}
+
+func TestPlanReadsAFolderAsKubectlDoes(t *testing.T) {
+	dir, s := t.TempDir(), session{t: t}
+	check(t, os.Mkdir(filepath.Join(dir, "nested.yaml"), 0o700))
+	check(t, os.WriteFile(filepath.Join(dir, "README.md"), []byte("# Our fleet"), 0o600))
+	s.expect(exitDiffFailed, "plan --filename "+dir, "has no .yaml, .yml or .json file")
+
+	check(t, os.WriteFile(filepath.Join(dir, "a.yaml"), []byte("{apiVersion: v1, kind: ConfigMap, metadata: {name: a}}"), 0o600))
+	check(t, os.WriteFile(filepath.Join(dir, "b.yml"), []byte("{apiVersion: fleet.trellis.dev/v1alpha1, kind: Shoot, metadata: {name: b}}"), 0o600))
+	s.expect(exitDiffFailed, "plan --filename "+dir, "a.yaml: ConfigMap a has no part", "no kubeconfig found")
+	s.expect(exitDiffFailed, "plan -f "+dir, "own objects with --filename")
 }

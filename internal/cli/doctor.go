@@ -56,8 +56,8 @@ nothing was found but a check could not be made, as for lack of a right.`,
 	flags.SortFlags = false
 	flags.StringVar(&c.onboarding.Kubeconfig, "onboarding-kubeconfig", "", "kubeconfig `file` of a separate onboarding cluster (default: that cluster is not checked)")
 	flags.StringVar(&c.onboarding.Context, "onboarding-context", "", "`name` of the context in that file (default: its current one)")
-	flags.DurationVar(&c.options.ExpiryWindow, "expiry-window", 30*24*time.Hour, "report credentials that end within this time")
-	flags.DurationVar(&c.options.StuckAfter, "stuck-after", 15*time.Minute, "report deletions that have taken this long")
+	addLifetime(flags, &c.options.ExpiryWindow, "expiry-window", 30*24*time.Hour, "report credentials that end within this time")
+	addLifetime(flags, &c.options.StuckAfter, "stuck-after", 15*time.Minute, "report deletions that have taken this long")
 	flags.BoolVarP(&c.allNamespaces, "all-namespaces", "A", false, "check all namespaces, even with -n")
 	flags.StringVar(&hub.User, "hub-user", "", "the hub's `user` on the platform, such as system:serviceaccount:NAMESPACE:NAME (default: its Deployment's)")
 	flags.StringVar(&hub.OnboardingUser, "hub-onboarding-user", "", "the hub's `user` on a separate onboarding cluster (default: that of its stored kubeconfig)")

@@ -26,6 +26,7 @@ func testSeparateOnboarding(platform, onboarding *clusters.Cluster) func(*testin
 
 		s.awaitFinding("onboarding --onboarding-kubeconfig "+platform.KubeconfigPath, "WrongCluster", "")
 		tenants.awaitFinding("", "WrongCluster", "")
+		tenants.expect(1, "status", "this command is for operators", "kubectl get trellis-tenant")
 
 		tenants.shell("kubectl delete clusterrolebinding trellis-hub-onboarding")
 		s.paste(s.awaitFinding(checks+given, "RightsMissing", "shootclaims.fleet.trellis.dev"), "")

@@ -55,6 +55,9 @@ func TestFleet(t *testing.T) {
 		s.expect(1, "access eu --cluster-role view --ttl 1h", `no Shoot "eu"`)
 		s.expect(0, register, "cluster-admin")
 		s.expect(0, "status -n kube-public", "status -A")
+		s.expect(0, "why default/eu", "Shoot default/eu")
+		s.expect(1, "why kube-public/eu", `no Shoot "eu" in namespace kube-public`)
+		s.expect(0, "offer default/eu", "in the pool of no ShootClass")
 		s.expect(1, "access eu --cluster-role view --ttl 1h --timeout 100ms", "is a hub running?")
 		s.expect(1, "install hello "+hello+" -l env=none --wait --timeout 100ms", "matches no shoot", "is a hub running?")
 		expectNoRequests(t, platform)
@@ -134,8 +137,14 @@ func testAccess(platform client.Client) func(*testing.T, session) {
 func testInstall(t *testing.T, s session) {
 	install := "install hello " + hello + " --wait --timeout 2m "
 	s.expect(0, install, "from env=none to every shoot", "default/eu: Ready", "1 of 1 shoot ready")
-	s.expect(1, install+"--set image.tag=broken", "hello failed", "\n  default/eu: ")
-	s.expect(0, "status", "hello on eu: Failed", "Failed (RolledBack)")
+	_, failure := s.run(1, install+"--set image.tag=broken")
+	if !strings.Contains(failure, "hello failed") || !strings.Contains(failure, "\n  default/eu: ") || strings.Count(failure, "cannot pull image") != 1 {
+		t.Errorf("want the cause once in:\n%s", failure)
+	}
+	s.expect(0, "status", "install hello: Failed", "default/eu: Deployment hello/hello: cannot pull image", "Failed (RolledBack)", "0/1 (1 on an earlier revision)")
+	if report, _ := s.run(0, "rollout status hello"); strings.Count(report, "cannot pull image") != 1 {
+		t.Errorf("want the cause once in:\n%s", report)
+	}
 	s.expect(0, install+"--set message=${shoot.name}", "hello updated", "hello is ready")
 	s.expect(1, "install rival "+hello+" --release-name hello --release-namespace hello --wait --timeout 2m", "rival failed", "default/eu: ")
 	s.expect(0, "uninstall rival --yes --wait", "no release")

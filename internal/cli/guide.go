@@ -23,11 +23,11 @@ func (c *sandboxCommand) printGuide(s *sandbox.Sandbox) {
 		Shoot, ShootKubeconfig, Demo, DemoName, WD string
 		Spoke, Tenant, Claimed, Director, Parts    string
 		Hosts, Cluster, ClusterFile, NetworkChart  string
-		Dashboard                                  string
+		Dashboard, Metrics                         string
 	}{
 		Bare: c.options.Bare, Hello: c.demoName == "hello", Trellis: shell.Quote(os.Args[0]),
 		Dir: c.options.Dir, Platform: s.Platform.KubeconfigPath, Onboarding: s.Onboarding.KubeconfigPath,
-		Log: filepath.Join(c.options.Dir, sandbox.HubLog), Demo: c.demo, DemoName: c.demoName, Dashboard: c.dashboard,
+		Log: filepath.Join(c.options.Dir, sandbox.HubLog), Demo: c.demo, DemoName: c.demoName, Dashboard: c.dashboard, Metrics: c.metrics,
 	}
 	data.Tenant, data.NetworkChart = demo.TenantKubeconfig(s), filepath.Join(c.options.Dir, demo.NetworkChart)
 	data.WD, _ = os.Getwd()

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"path"
 	"slices"
 	"strings"
 	"time"
@@ -29,6 +30,8 @@ const holdConfirmation = 10 * time.Second
 type scene struct {
 	*platform.Platform
 	shoot *fleet.Shoot
+	// argument names the shoot in a command to paste, with its namespace unless that is the context's.
+	argument string
 	// name is empty for all of them.
 	name          string
 	installations []*install.ControllerInstallation
@@ -51,7 +54,7 @@ func (s *scene) onShoot() []client.ListOption {
 
 func (s *scene) requireRelease() error {
 	if s.name != "" && len(s.installations) == 0 {
-		return fmt.Errorf("%s has no install called %q: `trellis why %[1]s` lists what it has", s.shoot.Name, s.name)
+		return fmt.Errorf("%s has no install called %q: `trellis why %[1]s` lists what it has", s.argument, s.name)
 	}
 	return nil
 }
@@ -65,12 +68,12 @@ func (a *app) onScene(cmd *cobra.Command, work func(context.Context, *scene) err
 		}
 	}
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		return a.onPlatform(func(p *platform.Platform) (err error) {
-			s, list := &scene{Platform: p, name: strings.Join(args[1:], "")}, &install.ControllerInstallationList{}
-			if s.shoot, err = lookup.Find[fleet.Shoot](cmd.Context(), p, client.ObjectKey{Namespace: p.Namespace, Name: args[0]}); err != nil {
+		return a.onShoot(args[0], func(p *platform.Platform, shoot string) (err error) {
+			s, list := &scene{Platform: p, argument: path.Join(a.namespace, shoot), name: strings.Join(args[1:], "")}, &install.ControllerInstallationList{}
+			if s.shoot, err = lookup.Find[fleet.Shoot](cmd.Context(), p, client.ObjectKey{Namespace: p.Namespace, Name: shoot}); err != nil {
 				return err
 			} else if s.shoot == nil {
-				return noShoot(args[0], p.Namespace)
+				return noShoot(shoot, p.Namespace)
 			}
 			if err := p.List(cmd.Context(), list, s.onShoot()...); err != nil {
 				return err
@@ -110,8 +113,11 @@ Without rights on the platform, annotate any object of the release in the shoot 
 ` + install.AnnotationHoldUntil + `=TIME instead.`,
 		Example: `  trellis hold eu-1 ingress --for 4h --reason "debugging 502s"`,
 	}, func(ctx context.Context, s *scene) error {
+		if lasts == 0 {
+			return errors.New("missing --for, which says how long the hold lasts, such as 4h")
+		}
 		if lasts < time.Second || lasts > incident.LongestHold {
-			return errors.New("--for must be between 1s and 168h: a hold is for an incident, and `trellis pin` for longer")
+			return errors.New("--for must be between 1s and 7d: a hold is for an incident, and `trellis pin` for longer")
 		}
 		if err := errors.Join(checkReason(reason, false), s.requireRelease()); err != nil {
 			return err
@@ -123,10 +129,10 @@ Without rights on the platform, annotate any object of the release in the shoot 
 		if err := s.awaitHold(ctx, until); err != nil {
 			return err
 		}
-		display.Say(a.Out, "The hub leaves %s alone until %s. To end that sooner: %s", s, incident.FormatHold(until, ""), strings.TrimSpace("trellis unhold "+s.shoot.Name+" "+s.name))
+		display.Say(a.Out, "The hub leaves %s alone until %s. To end that sooner: %s", s, incident.FormatHold(until, ""), strings.TrimSpace("trellis unhold "+s.argument+" "+s.name))
 		return nil
 	})
-	cmd.Flags().DurationVar(&lasts, "for", 0, "how long the hold lasts, at most 168h")
+	addLifetime(cmd.Flags(), &lasts, "for", 0, "how long the hold lasts, at most 7d")
 	cmd.Flags().StringVar(&reason, "reason", "", "`text` for whoever finds the hold")
 	return cmd
 }
@@ -175,7 +181,7 @@ func newUnhold(a *app) *cobra.Command {
 			display.Say(a.Out, "The Shoot has no hold for %s.", s)
 		}
 		if whole, _ := incident.HoldOn(s.shoot, "", time.Now()); whole != nil && s.name != "" {
-			a.note("The whole shoot is still held %s. To end that: trellis unhold %s", incident.DescribeHold(whole), s.shoot.Name)
+			a.note("The whole shoot is still held %s. To end that: trellis unhold %s", incident.DescribeHold(whole), s.argument)
 		}
 		for _, i := range s.installations {
 			if hold := i.Status.Hold; hold != nil && hold.Object != "" {

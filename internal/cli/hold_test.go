@@ -21,6 +21,7 @@ func testWholeHold(t *testing.T, s session) {
 		}
 	}
 	s.expect(0, "hold eu --for 1h --reason 502s", "leaves every release on eu alone", "trellis unhold eu\n")
+	s.expect(0, "hold default/eu --for 2d --reason 502s", "trellis unhold default/eu\n")
 	s.expect(0, "status", "everything on eu: held until", "502s")
 	s.expect(0, "unhold eu gitops", "no hold for gitops", "The whole shoot is still held")
 	s.expect(0, upgrade)

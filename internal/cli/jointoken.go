@@ -88,7 +88,7 @@ stored, so it cannot be shown again. Standard output has the command alone.`,
 	}
 	flags := cmd.Flags()
 	flags.StringSliceVarP(&c.labels, "label", "l", nil, "label for the Shoot, as `KEY=VALUE`; repeatable")
-	flags.DurationVar(&c.ttl, "ttl", 24*time.Hour, "how long the token can be used")
+	addLifetime(flags, &c.ttl, "ttl", 24*time.Hour, "how long the token can be used")
 	flags.BoolVar(&c.rejoin, "rejoin", false, "give an existing Shoot a new key; its present connection ends now, and its installations stay")
 	flags.StringVar(&c.chart, "chart", "", "the spoke's `chart` in the command (default: the hub's --spoke-chart)")
 	c.dryRun.add(flags)

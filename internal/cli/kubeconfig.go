@@ -56,7 +56,7 @@ has the kubeconfig alone. "trellis catalog" lists the roles that a class offers.
 	}
 	flags := cmd.Flags()
 	flags.StringVar(&c.role, "cluster-role", "", "`name` of a ClusterRole that the claim's class offers")
-	flags.DurationVar(&c.ttl, "ttl", 0, "how long the access lasts (default: as long as the class allows)")
+	addLifetime(flags, &c.ttl, "ttl", 0, "how long the access lasts (default: as long as the class allows)")
 	flags.StringArrayVar(&c.people.Users, "oidc-user", nil, "give the role to this `user`, and not to a token; repeatable")
 	flags.StringArrayVar(&c.people.Groups, "oidc-group", nil, "the same for a `group`")
 	c.timeout.add(flags, time.Minute)

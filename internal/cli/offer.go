@@ -3,9 +3,11 @@ package cli
 import (
 	"context"
 	"fmt"
+	"slices"
 
 	"github.com/spf13/cobra"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	fleet "github.com/trellis-hub/trellis/api/fleet/v1alpha1"
@@ -38,8 +40,8 @@ made in the cluster, such as workloads, Secrets and accounts of their own.`,
 			if err := checkLabel("--to", c.to); err != nil {
 				return usageError(cmd, err)
 			}
-			return c.onPlatform(func(p *platform.Platform) error {
-				return retry.OnConflict(func() error { return c.run(cmd.Context(), p, args[0]) })
+			return c.onShoot(args[0], func(p *platform.Platform, name string) error {
+				return retry.OnConflict(func() error { return c.run(cmd.Context(), p, name) })
 			})
 		},
 	}
@@ -57,7 +59,7 @@ func (c *offerCommand) run(ctx context.Context, p *platform.Platform, name strin
 		return err
 	}
 	if shoot == nil {
-		return fmt.Errorf("there is no Shoot %q in namespace %s: `trellis status -A` lists all shoots", name, p.Namespace)
+		return noShoot(name, p.Namespace)
 	}
 	before, stale := shoot.DeepCopy(), tenancy.Marks(shoot)
 	for i := range bindings.Items {
@@ -84,6 +86,22 @@ func (c *offerCommand) run(ctx context.Context, p *platform.Platform, name strin
 	if err := p.Patch(ctx, shoot, client.MergeFromWithOptions(before, client.MergeFromWithOptimisticLock{})); err != nil {
 		return err
 	}
-	display.Say(c.Out, "Shoot %s can be claimed by %s.", key, outcome)
+	if inNoPool(ctx, p, shoot) {
+		display.Say(c.Out, "Shoot %s is in the pool of no ShootClass, so nobody can claim it yet. Once it is, it can be claimed by %s.", key, outcome)
+	} else {
+		display.Say(c.Out, "Shoot %s can be claimed by %s.", key, outcome)
+	}
 	return nil
+}
+
+// inNoPool is false if the classes cannot be read: the offer stands either way.
+func inNoPool(ctx context.Context, c client.Reader, shoot *fleet.Shoot) bool {
+	var classes fleet.ShootClassList
+	return c.List(ctx, &classes) == nil && !slices.ContainsFunc(classes.Items, func(class fleet.ShootClass) bool {
+		if class.Spec.Source.Pool == nil {
+			return false
+		}
+		pool, err := tenancy.NewPool(class.Spec.Source.Pool)
+		return err == nil && pool.Selector.Matches(labels.Set(shoot.Labels))
+	})
 }

@@ -28,11 +28,11 @@ func newPin(a *app) *cobra.Command {
 
 Repair goes on, and the revision is not pruned. With --revision, the shoot moves to that
 one at once, which takes a single shoot back.`,
-		Example: `  trellis pin eu-1 ingress --reason "1.5 breaks the legacy clients" --for 720h`,
+		Example: `  trellis pin eu-1 ingress --reason "1.5 breaks the legacy clients" --for 30d`,
 		Args:    arguments("SHOOT", "NAME"),
 	}
 	cmd.Flags().StringVar(&pin.Reason, "reason", "", "`text` for whoever finds the pin")
-	cmd.Flags().DurationVar(&lasts, "for", 0, "how long the pin lasts (default: until unpin)")
+	addLifetime(cmd.Flags(), &lasts, "for", 0, "how long the pin lasts (default: until unpin)")
 	cmd.Flags().StringVar(&pin.Revision, "revision", "", "`name` of a revision that trellis rollout history lists (default: the shoot's)")
 	return a.onScene(cmd, func(ctx context.Context, s *scene) (err error) {
 		if cmd.Flags().Changed("for") {
@@ -53,7 +53,7 @@ one at once, which takes a single shoot back.`,
 		if pin.Reason == "" {
 			a.note("Without --reason, the next person cannot tell why.")
 		}
-		display.Say(a.Out, "%s is pinned %s. To end that: trellis unpin %s %s", s, incident.DescribePin(&pin), s.shoot.Name, s.name)
+		display.Say(a.Out, "%s is pinned %s. To end that: trellis unpin %s %s", s, incident.DescribePin(&pin), s.argument, s.name)
 		return nil
 	})
 }

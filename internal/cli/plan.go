@@ -5,6 +5,9 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"os"
+	"path/filepath"
+	"slices"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -59,7 +62,7 @@ and 2 for an error, which includes a change that would fail.`,
 	flags, installFlags := cmd.Flags(), pflag.NewFlagSet("install", pflag.ContinueOnError)
 	flags.SortFlags, installFlags.SortFlags = false, false
 	complete := addInstallFlags(installFlags, &c.options)
-	flags.StringArrayVar(&c.files, "filename", nil, "manifest `file`, or - for standard input; repeatable")
+	flags.StringArrayVar(&c.files, "filename", nil, "manifest `file`, a folder of them, or - for standard input; repeatable")
 	flags.AddFlagSet(installFlags)
 	flags.DurationVar(&c.shootTimeout, "shoot-timeout", 30*time.Second, "how long one shoot may take before it is listed as unknown")
 	c.timeout.add(flags, 5*time.Minute)
@@ -68,6 +71,9 @@ and 2 for an error, which includes a change that would fail.`,
 	cmd.Args = func(cmd *cobra.Command, args []string) (err error) {
 		if c.shootTimeout < time.Second || c.shootTimeout > longestShootTimeout {
 			return usageError(cmd, errors.New("--shoot-timeout must be between 1s and 5m"))
+		}
+		if len(c.files) == 0 && len(args)+len(c.options.ValuesFiles) == 1 {
+			return usageError(cmd, errors.New("give NAME and CHART, where -f has the chart's values, or else Trellis's own objects with --filename"))
 		}
 		if len(c.files) == 0 {
 			return arguments("NAME", "CHART")(cmd, args)
@@ -94,7 +100,11 @@ type proposer func(context.Context, *platform.Platform) (install.PlanSpec, error
 // read contacts no server.
 func (c *planCommand) read() (proposer, error) {
 	if len(c.files) > 0 {
-		manifests, err := planner.Read(c.files, c.In, c.note)
+		files, err := expandFolders(c.files)
+		if err != nil {
+			return nil, err
+		}
+		manifests, err := planner.Read(files, c.In, c.note)
 		return manifests.Propose, err
 	}
 	in, err := installer.New(c.options, c.In)
@@ -105,6 +115,30 @@ func (c *planCommand) read() (proposer, error) {
 		}
 		return change.Propose(ctx)
 	}, err
+}
+
+// expandFolders puts in a folder's place the files that `kubectl apply -f` would take from it.
+func expandFolders(paths []string) (files []string, _ error) {
+	for _, path := range paths {
+		if info, err := os.Stat(path); path == "-" || err != nil || !info.IsDir() {
+			files = append(files, path)
+			continue
+		}
+		entries, err := os.ReadDir(path)
+		if err != nil {
+			return nil, err
+		}
+		before := len(files)
+		for _, entry := range entries {
+			if !entry.IsDir() && slices.Contains([]string{".yaml", ".yml", ".json"}, filepath.Ext(entry.Name())) {
+				files = append(files, filepath.Join(path, entry.Name()))
+			}
+		}
+		if len(files) == before {
+			return nil, fmt.Errorf("the folder %s has no .yaml, .yml or .json file; folders in it are not read", path)
+		}
+	}
+	return files, nil
 }
 
 func (c *planCommand) run(ctx context.Context) error {

@@ -22,9 +22,6 @@ func newRollout(a *app) *cobra.Command {
 
 These commands write annotations and never a spec, so what they do survives GitOps
 applying the spec again, and GitOps can set the same annotations.`,
-		// Without these, cobra answers a mistyped command with help and success.
-		Args: arguments(),
-		RunE: func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
 	}
 	cmd.AddCommand(
 		newRolloutStatus(a), newRolloutHistory(a), newRolloutApprove(a), newRolloutExpedite(a),
@@ -46,7 +43,7 @@ you retry it, and a changed spec starts a new run.`,
 		}),
 		a.steering(a.retry, &cobra.Command{Use: "retry NAME", Short: "Try a revision again that was halted, rolled back or undone"}),
 	)
-	return cmd
+	return asGroup(cmd)
 }
 
 func newRolloutExpedite(a *app) *cobra.Command {

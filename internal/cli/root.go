@@ -34,14 +34,17 @@ and equipped with Helm charts.
 One hub does the work. These commands read and write its objects on the platform
 cluster, which they find as kubectl does. To try it all on this machine, start
 with "trellis sandbox".`,
+		Version:       currentVersion().String(),
 		SilenceUsage:  true,
 		SilenceErrors: true,
 	}
 	root.SetIn(a.In)
 	root.SetOut(a.Out)
 	root.SetErr(a.ErrOut)
-	root.SetFlagErrorFunc(usageError)
+	root.SetVersionTemplate("{{.Version}}\n")
 	a.addFlags(root.PersistentFlags())
+	// Cobra's own flag would take -v.
+	root.Flags().Bool("version", false, "print this program's version")
 
 	root.AddGroup(&cobra.Group{ID: groupFleet, Title: "Work with a fleet:"}, &cobra.Group{ID: groupIncident, Title: "In an incident:"})
 	root.AddGroup(&cobra.Group{ID: groupTenant, Title: "As a tenant:"}, &cobra.Group{ID: groupRun, Title: "Run Trellis:"})
@@ -53,7 +56,7 @@ with "trellis sandbox".`,
 		newVersion(a),
 	)
 	addCompletion(root, a)
-	return root
+	return asGroup(root)
 }
 
 func usageError(cmd *cobra.Command, err error) error {

@@ -24,8 +24,8 @@ type sandboxCommand struct {
 	options sandbox.Options
 	// demo is a local chart, and demoName what it is installed as.
 	demo, demoName string
-	// dashboard is a URL, and empty without a hub.
-	dashboard string
+	// dashboard and metrics are URLs, and empty without a hub.
+	dashboard, metrics string
 }
 
 func newSandbox(a *app) *cobra.Command {
@@ -83,6 +83,7 @@ func (c *sandboxCommand) run(ctx context.Context) error {
 	}
 	c.options.Progress, c.options.OnLogger = c.ErrOut, logging.Route
 	c.options.OnDashboard = func(url string) { c.dashboard = url }
+	c.options.OnMetrics = func(url string) { c.metrics = url }
 	return sandbox.Run(ctx, c.options, func(ctx context.Context, s *sandbox.Sandbox) error {
 		display.Say(c.Out, "sandbox ready")
 		if c.dashboard != "" {

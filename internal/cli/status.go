@@ -36,7 +36,12 @@ their counts cover the whole fleet. The exit code is 0 whatever the fleet's stat
 
   # Fail a script unless everything is ready
   trellis status -A -o json | jq -e .ready`,
-		Args: arguments(),
+		Args: func(cmd *cobra.Command, args []string) error {
+			if len(args) > 0 {
+				return usageError(cmd, fmt.Errorf("unexpected argument %q: for one shoot use `trellis why SHOOT`, and for one install `trellis rollout status NAME`", args[0]))
+			}
+			return nil
+		},
 		RunE: func(cmd *cobra.Command, _ []string) error { return c.run(cmd.Context()) },
 	}
 	flags := cmd.Flags()

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"cmp"
+	"fmt"
 	"runtime"
 	"runtime/debug"
 
@@ -18,6 +19,10 @@ type versionInfo struct {
 	Commit    string `json:"commit,omitempty"`
 	GoVersion string `json:"goVersion"`
 	Platform  string `json:"platform"`
+}
+
+func (v versionInfo) String() string {
+	return fmt.Sprintf("trellis %s (%s, %s)", v.Version, v.GoVersion, v.Platform)
 }
 
 func currentVersion() versionInfo {
@@ -45,7 +50,7 @@ func newVersion(a *app) *cobra.Command {
 			if output != display.Text {
 				return output.Value(a.Out, info)
 			}
-			display.Say(a.Out, "trellis %s (%s, %s)", info.Version, info.GoVersion, info.Platform)
+			display.Say(a.Out, "%s", info)
 			return nil
 		},
 	}

@@ -34,7 +34,7 @@ it needs neither a hub nor the shoot. The exit code is 0 whatever the shoot's st
   trellis why eu-1 -o json | jq '.unserved, (.absent | map(select(.wanted)))'`,
 		Args: arguments("SHOOT"),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			return c.onPlatform(func(p *platform.Platform) error { return c.run(cmd.Context(), p, args[0]) })
+			return c.onShoot(args[0], func(p *platform.Platform, name string) error { return c.run(cmd.Context(), p, name) })
 		},
 	}
 	addOutput(cmd.Flags(), &c.output, "the explanation")

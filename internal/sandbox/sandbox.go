@@ -45,8 +45,8 @@ type Options struct {
 	Progress io.Writer
 	// OnLogger, if set, gets the hub's logger before the hub starts.
 	OnLogger func(logr.Logger)
-	// OnDashboard, if set, gets the dashboard's URL before the hub starts.
-	OnDashboard func(url string)
+	// OnDashboard and OnMetrics, if set, get those URLs before the hub starts.
+	OnDashboard, OnMetrics func(url string)
 }
 
 // Sandbox is a running sandbox's clusters.
@@ -129,6 +129,14 @@ func runFleet(ctx context.Context, opts Options, set *clusters.Set, director *st
 		opts.OnDashboard("http://" + dashboard)
 	}
 
+	metrics, err := set.Address("metrics")
+	if err != nil {
+		return err
+	}
+	if opts.OnMetrics != nil {
+		opts.OnMetrics("http://" + metrics + "/metrics")
+	}
+
 	auditLog, err := prepareAudit(ctx, opts, set)
 	if err != nil {
 		return err
@@ -138,7 +146,7 @@ func runFleet(ctx context.Context, opts Options, set *clusters.Set, director *st
 	group, ctx := errgroup.WithContext(ctx)
 	hubReady := make(chan struct{})
 	config := hub.Config{
-		Platform: set.Platform.Config(), Onboarding: set.Onboarding.Config(), GatewayAddr: gateway, GatewayURL: "https://" + gateway, DashboardAddr: dashboard,
+		Platform: set.Platform.Config(), Onboarding: set.Onboarding.Config(), GatewayAddr: gateway, GatewayURL: "https://" + gateway, DashboardAddr: dashboard, MetricsAddr: metrics,
 		Enable: opts.EnabledParts(), Identity: hubIdentity, Logger: logger, AuditLog: auditLog, OnReady: sync.OnceFunc(func() { close(hubReady) }),
 	}
 	group.Go(func() error {
