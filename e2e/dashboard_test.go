@@ -58,6 +58,7 @@ func TestDashboardFollowsARolloutAndItsCommandsWork(t *testing.T) {
 	s.change("image: 'app:broken'")
 	await(rollout, `2 Rolled back .* known bad .* It failed on shoot-1 .*app:broken`)
 	await("/", `Rolled back NAME`)
+	await("/shoots/default/shoot-2", `NAME Behind 1.0.0`)
 
 	s.change("image: 'app:2'")
 	await(rollout, `canary Passed .* rest Awaits approval .* shoot-2 1.0.0 Behind`)

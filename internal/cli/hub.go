@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"github.com/trellis-hub/trellis/hub"
 	"github.com/trellis-hub/trellis/internal/audit"
@@ -46,10 +47,7 @@ and writes the audit stream to standard output.`,
 		Args: arguments(),
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			heapfloor.Keep()
-			// Nobody has asked for this port, so a second hub on the machine takes another. The log says which.
-			if !cmd.Flags().Changed("dashboard-addr") && isTaken(cmd.Context(), c.config.DashboardAddr) {
-				c.config.DashboardAddr = "127.0.0.1:0"
-			}
+			c.config.DashboardAddr = orAnotherPort(cmd.Context(), cmd.Flag("dashboard-addr"))
 			return c.run(cmd.Context())
 		},
 	}
@@ -134,9 +132,14 @@ func (c *hubCommand) loadKubeconfigs() error {
 	return nil
 }
 
-func isTaken(ctx context.Context, address string) bool {
-	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", address)
-	return err != nil || listener.Close() != nil
+// orAnotherPort lets a second hub on a machine start although a default that nobody asked for is taken. Its log names the port.
+func orAnotherPort(ctx context.Context, address *pflag.Flag) string {
+	if !address.Changed {
+		if listener, err := new(net.ListenConfig).Listen(ctx, "tcp", address.Value.String()); err != nil || listener.Close() != nil {
+			return "127.0.0.1:0"
+		}
+	}
+	return address.Value.String()
 }
 
 func servePprof(ctx context.Context, address string) (*http.Server, error) {

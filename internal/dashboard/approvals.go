@@ -39,6 +39,9 @@ type approval struct {
 	MoreRemovals int
 }
 
+// Listed has the first of the items.
+func (a *approvals) Listed() section[approval] { return newSection(a.Items, nil) }
+
 func (*approvals) title() string { return "Approvals" }
 
 func readApprovals(_ context.Context, r request) (*approvals, error) { return r.waiting, nil }

@@ -135,6 +135,18 @@ func live(browser context.Context, t *testing.T) {
 
 	setStatus(t, release, statusOf(state.Ready, "Ready", ""))
 	b.await(shownShoots+"+(window.kept === document.activeElement)", "[live-1,live-2]true")
+
+	// A section above the matrix goes away.
+	b.do(chromedp.EmulateViewport(400, 900))
+	const scrolled = `document.getElementById("matrix").scrollLeft`
+	b.await("("+scrolled+" = 40, "+scrolled+")", "40")
+	b.eval(`import("/assets/morph.js").then(({morph}) => {
+		const main = document.getElementById("main"), fresh = main.cloneNode(true);
+		fresh.querySelector("#concerns").remove();
+		morph(main, fresh);
+		window.after = [main.isEqualNode(fresh), ` + scrolled + `];
+	})`)
+	b.await("window.after", "true,40")
 }
 
 func lostHub(browser context.Context, t *testing.T) {

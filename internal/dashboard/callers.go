@@ -5,6 +5,7 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"net/http"
+	"slices"
 	"strings"
 	"time"
 
@@ -36,6 +37,8 @@ type caller struct {
 	user *authenticationv1.UserInfo
 	// key stands for the token, which is not kept.
 	key string
+	// refused says what the caller was not shown in this request.
+	refused []string
 }
 
 func newCallers(platform client.Writer) *callers {
@@ -100,7 +103,15 @@ func (c *caller) mayList(ctx context.Context, resource schema.GroupResource, nam
 	}
 	forbidden := apierrors.NewForbidden(resource, "", nil)
 	forbidden.ErrStatus.Message = fmt.Sprintf("%s may not list %s %s.", c.user.Username, resource, where)
+	c.refused = append(c.refused, forbidden.Error())
 	return forbidden
+}
+
+func (c *caller) refusals() []string {
+	if c == nil {
+		return nil
+	}
+	return slices.Compact(slices.Sorted(slices.Values(c.refused)))
 }
 
 // cannotReview does not wrap its cause: the hub's own Forbidden must not read as the caller's.

@@ -25,6 +25,8 @@ type fleetPage struct {
 	Filter filter
 	// BadLabels says what is wrong with the filter's, which are then ignored.
 	BadLabels string
+	// Hidden says what the caller may not see, and the verdict leaves out.
+	Hidden []string
 
 	Verdict      badge
 	Concerns     []concern
@@ -56,6 +58,10 @@ func readFleet(ctx context.Context, r request) (*fleetPage, error) {
 		return nil, err
 	}
 	page := newFleetPage(o, f, len(r.waiting.Items))
+	if page.Hidden = r.platform.caller.refusals(); len(page.Hidden) > 0 && !page.Verdict.isBroken() {
+		page.Verdict.Tone = max(page.Verdict.Tone, toneBehind)
+		page.Verdict.Word += ", as far as you may see"
+	}
 	if badLabels != nil {
 		page.BadLabels = badLabels.Error()
 	}
@@ -71,7 +77,9 @@ func newFleetPage(o *overview.Overview, f filter, approvals int) *fleetPage {
 	}
 	concerns := concernsOf(o)
 	p.Verdict = p.judge(concerns)
-	p.Concerns = concerns[:min(len(concerns), maxConcerns)]
+	if p.Concerns = concerns[:min(len(concerns), maxConcerns)]; f.Unwell {
+		p.Concerns = concerns[:min(len(concerns), maxListed)]
+	}
 	p.MoreConcerns = len(concerns) - len(p.Concerns)
 	p.turnToPage()
 	return p
@@ -79,9 +87,9 @@ func newFleetPage(o *overview.Overview, f filter, approvals int) *fleetPage {
 
 // concernsOf has the worst first. It leaves out what follows from a broken shoot, and has one line for an install's held removals.
 func concernsOf(o *overview.Overview) (concerns []concern) {
-	away := map[string]bool{}
+	shoots := map[string]badge{}
 	for _, shoot := range o.Shoots {
-		away[shoot.Namespace+"/"+shoot.Name] = badgeOf(shoot.Verdict).isBroken()
+		shoots[shoot.Namespace+"/"+shoot.Name] = badgeOfShoot(shoot.Verdict, shoot.DeletedAt)
 	}
 	held := map[string]int{}
 	for _, problem := range o.Problems {
@@ -94,8 +102,10 @@ func concernsOf(o *overview.Overview) (concerns []concern) {
 		case problem.State == state.Held:
 			held[what]++
 			continue
-		case away[problem.Shoot] && (what != "" || problem.Condition != "") && problem.State != state.Failed:
+		case shoots[problem.Shoot].isBroken() && (what != "" || problem.Condition != "") && problem.State != state.Failed:
 			continue
+		case what == "" && problem.Condition == "":
+			c.Subject, c.URL, c.Badge = shootName(problem.Shoot), shootURL(problem.Shoot), shoots[problem.Shoot]
 		case what == "":
 			c.Subject, c.URL = shootName(problem.Shoot), shootURL(problem.Shoot)
 		default:
@@ -108,10 +118,12 @@ func concernsOf(o *overview.Overview) (concerns []concern) {
 		b.Cause = fmt.Sprintf("it is no longer wanted on %s, and keeps running there until `%s`", display.Count(count, "shoot"), approveRemovals(name))
 		concerns = append(concerns, concern{Subject: name, URL: rolloutURL(name), Badge: b})
 	}
-	slices.SortFunc(concerns, func(a, b concern) int {
-		return cmp.Or(cmp.Compare(b.Badge.Tone, a.Badge.Tone), compareNames(a.Subject, b.Subject), cmp.Compare(a.Badge.Cause, b.Badge.Cause))
-	})
+	slices.SortFunc(concerns, worstFirst)
 	return concerns
+}
+
+func worstFirst(a, b concern) int {
+	return cmp.Or(cmp.Compare(b.Badge.Tone, a.Badge.Tone), compareNames(a.Subject, b.Subject), cmp.Compare(a.Badge.Cause, b.Badge.Cause))
 }
 
 func (p *fleetPage) judge(concerns []concern) badge {

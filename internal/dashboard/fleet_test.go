@@ -4,6 +4,9 @@ import (
 	"fmt"
 	"slices"
 	"testing"
+	"time"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	install "github.com/trellis-hub/trellis/api/install/v1alpha1"
 	"github.com/trellis-hub/trellis/internal/view/overview"
@@ -39,6 +42,23 @@ func setRelease(o *overview.Overview, in, shoot int, verdict state.Verdict) {
 	o.Problems = append(o.Problems, overview.Problem{Install: o.Installs[in].Name, Shoot: release.Shoot, Verdict: verdict})
 }
 
+func setShoot(o *overview.Overview, shoot int, verdict state.Verdict) {
+	o.Shoots[shoot].Verdict = verdict
+	o.Problems = append(o.Problems, overview.Problem{Shoot: "default/" + o.Shoots[shoot].Name, Verdict: verdict})
+}
+
+func TestMoreConcernsAreShownOnRequest(t *testing.T) {
+	o := wellFleet(70, 0)
+	for i := range o.Shoots {
+		setShoot(o, i, unreachable)
+	}
+	for onlyUnwell, want := range map[bool]int{false: 5, true: 50} {
+		if page := newFleetPage(o, filter{Page: 1, Unwell: onlyUnwell}, 0); len(page.Concerns) != want || page.MoreConcerns != 70-want {
+			t.Errorf("%d are shown, and %d more", len(page.Concerns), page.MoreConcerns)
+		}
+	}
+}
+
 func TestVerdict(t *testing.T) {
 	for _, row := range []struct {
 		why       string
@@ -53,9 +73,21 @@ func TestVerdict(t *testing.T) {
 		{"only an approval waits", func(*overview.Overview) {}, 1, "Nothing is broken, but work waits for you", 2},
 		{"a failure outweighs an approval", func(o *overview.Overview) { setRelease(o, 0, 1, broken) }, 1, "1 problem needs attention", 1},
 		{"an unreachable shoot is one problem, and moves no install", func(o *overview.Overview) {
-			o.Shoots[1].Verdict, o.Problems = unreachable, []overview.Problem{{Shoot: "default/s-1", Verdict: unreachable}}
+			setShoot(o, 1, unreachable)
 			setRelease(o, 0, 1, progressing)
 			setRelease(o, 1, 1, progressing)
+		}, 0, "1 problem needs attention", 2},
+		{"any shoot that the hub cannot use is a problem", func(o *overview.Overview) {
+			setShoot(o, 1, state.Verdict{State: state.Progressing, Reason: "ClusterNotFound"})
+		}, 0, "1 problem needs attention", 2},
+		{"one that has yet to join is not", func(o *overview.Overview) {
+			setShoot(o, 1, state.Verdict{State: state.Progressing, Reason: "AwaitingJoin"})
+		}, 0, "Changes are under way", 2},
+		{"of two deletions, the old one is", func(o *overview.Overview) {
+			for i, age := range []time.Duration{0, time.Hour} {
+				setShoot(o, i, state.Verdict{State: state.Deleting})
+				o.Shoots[i].DeletedAt = &metav1.Time{Time: time.Now().Add(-age)}
+			}
 		}, 0, "1 problem needs attention", 2},
 		{"a problem without a shoot or an install counts", func(o *overview.Overview) {
 			o.Problems = []overview.Problem{{Object: "BlueprintInstance/x", Verdict: broken}, {Shoot: "default/gone", Object: "BackupBucket/b", Verdict: broken}}

@@ -13,6 +13,7 @@ import (
 	"testing"
 
 	"golang.org/x/time/rate"
+	rbacv1 "k8s.io/api/rbac/v1"
 	"k8s.io/client-go/util/cert"
 )
 
@@ -103,6 +104,25 @@ func TestEachPageShowsOnlyWhatItsCallerMayList(t *testing.T) {
 		viewer.mayList(t, slices.DeleteFunc(slices.Clone(everything), func(resource string) bool { return resource == row.without })...)
 		s.await(t, row.path, row.status, "main", "may not list "+row.without).lacks(t, row.hidden, "Nothing waits", "There are none", "granted nobody")
 	}
+}
+
+func TestAVerdictSaysWhatItLeavesOut(t *testing.T) {
+	viewer := newAccount(t, "partial", "shoots", "backupbuckets", "backupentries", "controllerregistrations", "controllerdeployments", "controllerinstallations")
+	s := start(t, Options{RequireToken: true}).with("Authorization", "Bearer "+viewer.token)
+	s.await(t, "/?labels=env%3Ddev", http.StatusOK, "summary", "as far as you may see", "may not list providerconfigs", "may not list rollouts")
+}
+
+func TestRightsInOneNamespaceOpenItsShoots(t *testing.T) {
+	viewer := newAccount(t, "local", "controllerregistrations", "controllerdeployments", "deploymentrevisions")
+	add(t, &rbacv1.Role{ObjectMeta: named("local"), Rules: []rbacv1.PolicyRule{{APIGroups: []string{"*"}, Resources: []string{"*"}, Verbs: []string{"list"}}}},
+		&rbacv1.RoleBinding{
+			ObjectMeta: named("local"), RoleRef: rbacv1.RoleRef{Kind: "Role", Name: "local"},
+			Subjects: []rbacv1.Subject{{Kind: rbacv1.ServiceAccountKind, Namespace: "default", Name: "local"}},
+		})
+	s := start(t, Options{RequireToken: true}).with("Authorization", "Bearer "+viewer.token)
+	s.await(t, "/shoots/default/prod-2", http.StatusOK, "main", "dns Failed", "pipeline", "it answers")
+	s.await(t, "/shoots/other/prod-2", http.StatusForbidden, "main", "in namespace other")
+	s.await(t, "/", http.StatusForbidden, "main", "across the cluster")
 }
 
 func TestGuessingTokensIsSlowedDown(t *testing.T) {

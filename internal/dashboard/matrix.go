@@ -134,7 +134,7 @@ func (m *matrix) columnOf(name string) int {
 
 func newRow(shoot overview.Shoot, columns int) row {
 	r := row{
-		Shoot: shoot.Namespace + "/" + shoot.Name, Kubernetes: shoot.KubernetesVersion, Badge: badgeOf(shoot.Verdict),
+		Shoot: shoot.Namespace + "/" + shoot.Name, Kubernetes: shoot.KubernetesVersion, Badge: badgeOfShoot(shoot.Verdict, shoot.DeletedAt),
 		Cells: make([]*cell, columns), labels: shoot.Labels,
 	}
 	r.worst = r.Badge.Tone

@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -34,7 +33,7 @@ type shootPage struct {
 	Installed         []installed
 	Missing, Unwanted []why.Absent
 	// Served are the extensions, buckets and entries.
-	Served []concern
+	Served section[concern]
 	Access section[holders.Holder]
 	Events section[event]
 }
@@ -111,7 +110,7 @@ func (d *Dashboard) readShoot(ctx context.Context, r request) (*shootPage, error
 func newShootPage(found demand.State, all demand.Offers) *shootPage {
 	shoot, explanation := found.Shoot, why.Explain(found, all)
 	p := &shootPage{
-		Explanation: explanation, Badge: badgeOf(explanation.Verdict), Labels: labelTexts(shoot.Labels),
+		Explanation: explanation, Badge: badgeOfShoot(explanation.Verdict, shoot.DeletionTimestamp), Labels: labelTexts(shoot.Labels),
 		Kubernetes: shoot.Status.KubernetesVersion, Connection: connectionOf(shoot.Spec.Connection), IsReadOnly: shoot.Spec.Mode == fleet.ModeReadOnly,
 	}
 	for _, installation := range explanation.Installations {
@@ -121,11 +120,10 @@ func newShootPage(found demand.State, all demand.Offers) *shootPage {
 			entry.URL = rolloutURL(installation.Source.Name)
 			if offer := all.Get(installation.Source.Name); offer != nil {
 				entry.Selector = state.SelectorText(offer.Registration.Spec.Deployment.ShootSelector)
+				if entry.Badge.IsWell() && isBehind(found, installation.Name, offer) {
+					entry.Badge = badgeOf(state.Verdict{State: state.Pending, Reason: state.ReasonNotUpdated})
+				}
 			}
-		}
-		if cause := installation.Rollout; entry.Badge.IsWell() && cause != nil && cause.Reason == state.ReasonNotUpdated {
-			entry.Badge = badgeOf(state.Verdict{State: state.Pending, Reason: cause.Reason})
-			entry.Badge.Cause = "" // A note has it.
 		}
 		p.Installed = append(p.Installed, entry)
 	}
@@ -136,21 +134,33 @@ func newShootPage(found demand.State, all demand.Offers) *shootPage {
 			p.Unwanted = append(p.Unwanted, absent)
 		}
 	}
+	var served []concern
 	for _, extension := range explanation.Extensions {
 		verdict := state.Verdict{State: state.Ready}
 		if !extension.Ready {
 			verdict = state.Verdict{State: state.Progressing, Reason: extension.Reason, Message: extension.Message}
 		}
-		p.Served = append(p.Served, concern{Subject: "Extension " + extension.Type, Badge: badgeOf(verdict)})
+		served = append(served, concern{Subject: "Extension " + extension.Type, Badge: badgeOf(verdict)})
 	}
 	for i := range found.Buckets {
-		p.Served = append(p.Served, concern{Subject: "Bucket " + found.Buckets[i].Name, Badge: badgeOf(state.Of(&found.Buckets[i]))})
+		served = append(served, concern{Subject: "Bucket " + found.Buckets[i].Name, Badge: badgeOf(state.Of(&found.Buckets[i]))})
 	}
 	for i := range found.Entries {
-		p.Served = append(p.Served, concern{Subject: "Entry " + found.Entries[i].Name, Badge: badgeOf(state.Of(&found.Entries[i]))})
+		served = append(served, concern{Subject: "Entry " + found.Entries[i].Name, Badge: badgeOf(state.Of(&found.Entries[i]))})
 	}
-	slices.SortFunc(p.Served, func(a, b concern) int { return strings.Compare(a.Subject, b.Subject) })
+	slices.SortFunc(served, worstFirst)
+	p.Served = newSection(served, nil)
 	return p
+}
+
+// isBehind judges as the matrix does. A note of the installation says why.
+func isBehind(found demand.State, name string, offer *demand.Offer) bool {
+	i := slices.IndexFunc(found.Installations, func(in install.ControllerInstallation) bool { return in.Name == name })
+	if offer.Deployment == nil {
+		return false
+	}
+	_, behind := state.OfRelease(&found.Installations[i], offer.Registration, offer.Deployment.Status.RevisionRef)
+	return behind
 }
 
 func connectionOf(connection fleet.Connection) string {

@@ -3,9 +3,11 @@ package dashboard
 import (
 	"cmp"
 	"fmt"
+	"time"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	install "github.com/trellis-hub/trellis/api/install/v1alpha1"
-	"github.com/trellis-hub/trellis/internal/registry"
 	"github.com/trellis-hub/trellis/internal/view/state"
 )
 
@@ -48,12 +50,24 @@ func badgeOf(v state.Verdict) badge {
 		b.Tone = toneFailed
 	case v.State == state.Held, v.State == state.Paused:
 		b.Tone = toneWaiting
-	case v.State == state.Progressing && v.Reason == registry.ReasonUnreachable:
-		b.Tone, b.Word = toneAway, v.Reason
 	case v.Reason == state.ReasonNotUpdated:
 		b.Tone, b.Word = toneBehind, "Behind"
 	case v.State == state.Pending:
 		b.Cause = cmp.Or(b.Cause, "the hub has yet to report on the latest change")
+	}
+	return b
+}
+
+// stuckAfter is how long a shoot's deletion may take before it is a problem, as for `trellis doctor`.
+const stuckAfter = 15 * time.Minute
+
+func badgeOfShoot(v state.Verdict, deletedAt *metav1.Time) badge {
+	b := badgeOf(v)
+	switch {
+	case v.State == state.Progressing && state.IsLost(v):
+		b.Tone, b.Word = toneAway, v.Reason
+	case v.State == state.Deleting && deletedAt != nil && time.Since(deletedAt.Time) > stuckAfter:
+		b.Tone, b.Word = toneAway, "Stuck deleting"
 	}
 	return b
 }

@@ -46,15 +46,15 @@ func StateOf(ctx context.Context, cache client.Reader, key types.NamespacedName)
 
 // LiveStateOf is StateOf for a client without a cache.
 func LiveStateOf(ctx context.Context, platform client.Reader, key types.NamespacedName) (demand.State, error) {
-	return readState(ctx, platform, key, client.InNamespace(key.Namespace))
+	return readState(ctx, platform, key, &client.ListOptions{})
 }
 
-// readState takes a selection that covers at least the shoot's objects, and none of another namespace.
+// readState takes a selection that covers at least the shoot's objects.
 func readState(ctx context.Context, platform client.Reader, key types.NamespacedName, selection client.ListOption) (demand.State, error) {
 	installations, buckets, entries := &install.ControllerInstallationList{}, &install.BackupBucketList{}, &install.BackupEntryList{}
 	shoot, err := lookup.Find[fleet.Shoot](ctx, platform, key, client.UnsafeDisableDeepCopy)
 	for _, list := range []client.ObjectList{installations, buckets, entries} {
-		err = errors.Join(err, platform.List(ctx, list, selection, client.UnsafeDisableDeepCopy))
+		err = errors.Join(err, platform.List(ctx, list, selection, client.InNamespace(key.Namespace), client.UnsafeDisableDeepCopy))
 	}
 	state := demand.State{
 		Shoot:         shoot,

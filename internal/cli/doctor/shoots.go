@@ -10,7 +10,6 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"github.com/trellis-hub/trellis/api/common"
 	fleet "github.com/trellis-hub/trellis/api/fleet/v1alpha1"
 	"github.com/trellis-hub/trellis/internal/display"
 	"github.com/trellis-hub/trellis/internal/rootaccount"
@@ -55,7 +54,7 @@ func (e *exam) checkShoots(_ context.Context, c *Check) {
 			unattended++
 		}
 		judged++
-		if verdict := connectionOf(shoot); verdict.State == state.Ready {
+		if verdict := state.OfConnection(shoot); verdict.State == state.Ready {
 			connected++
 		} else if !awaitsTenant(shoot, verdict) {
 			finding, commands := e.diagnose(shoot, verdict)
@@ -68,15 +67,6 @@ func (e *exam) checkShoots(_ context.Context, c *Check) {
 	} else if unattended > 0 {
 		c.skipped(Gap{What: "the present state of " + display.Count(unattended, "shoot"), Why: "no running replica has them, so their status is the last that was reported", Prevented: true})
 	}
-}
-
-// connectionOf looks past a pause, during which the hub keeps the connection and reports on it.
-func connectionOf(shoot *fleet.Shoot) state.Verdict {
-	if common.HasFlag(shoot, common.AnnotationPaused) {
-		shoot = shoot.DeepCopy()
-		delete(shoot.Annotations, common.AnnotationPaused)
-	}
-	return state.Of(shoot)
 }
 
 // awaitsTenant is true of an import whose tenant has yet to run the join command. The hub keeps that token fresh.

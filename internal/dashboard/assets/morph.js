@@ -21,6 +21,8 @@ export function morph(old, fresh) {
   let next = old.firstChild;
   for (const [had, wanted] of pairs) {
     if (had) morph(had, wanted);
+    // Text makes way for an element, which would lose its scroll position if it moved.
+    while (had instanceof Element && next && !(next instanceof Element)) next = next.nextSibling;
     if (had && had === next) next = next.nextSibling;
     else old.insertBefore(had ?? wanted, next);
   }

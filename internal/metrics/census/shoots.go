@@ -12,7 +12,7 @@ import (
 var byException = map[string]*gauge{"Hold": holds, "Pin": pins, install.ReasonHoldRefused: refusedHolds}
 
 func (t tally) addShoot(shoot *fleet.Shoot, installations []*install.ControllerInstallation, now time.Time) {
-	verdict := state.Of(shoot)
+	verdict := state.OfShoot(shoot)
 	t.count(shoots, string(verdict.State), connectionOf(shoot))
 	if verdict.State == state.Progressing || verdict.State == state.Failed {
 		t.count(shootsNotReady, verdict.Reason)

@@ -101,10 +101,11 @@ func tenancyOf(shoot *fleet.Shoot) string {
 }
 
 func (o *Overview) addShoot(shoot *fleet.Shoot) {
-	verdict := state.Of(shoot)
+	verdict := state.OfShoot(shoot)
 	o.Shoots = append(o.Shoots, Shoot{
 		Namespace: shoot.Namespace, Name: shoot.Name, Ready: verdict.State == state.Ready, Verdict: verdict,
 		KubernetesVersion: shoot.Status.KubernetesVersion, Labels: labels.Merge(nil, shoot.Labels), Tenancy: tenancyOf(shoot), ReadOnly: shoot.Spec.Mode == fleet.ModeReadOnly,
+		DeletedAt: shoot.DeletionTimestamp,
 	})
 	if verdict.State != state.Ready {
 		o.Problems = append(o.Problems, Problem{Shoot: client.ObjectKeyFromObject(shoot).String(), Verdict: verdict})

@@ -2,6 +2,8 @@
 package overview
 
 import (
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
 	install "github.com/trellis-hub/trellis/api/install/v1alpha1"
 	"github.com/trellis-hub/trellis/internal/view/state"
 )
@@ -37,6 +39,8 @@ type Shoot struct {
 	Tenancy string `json:"tenancy,omitempty"`
 	// ReadOnly is absent unless the hub may only look at the shoot.
 	ReadOnly bool `json:"readOnly,omitempty"`
+
+	DeletedAt *metav1.Time `json:"-"`
 }
 
 // Install is a ControllerRegistration with its ControllerDeployment.

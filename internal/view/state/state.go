@@ -40,11 +40,16 @@ type Object interface {
 
 // Of judges an object by the conditions that describe its current generation.
 func Of(object Object) Verdict {
+	if common.HasFlag(object, common.AnnotationPaused) {
+		return Verdict{State: Paused, Message: "remove the annotation " + common.AnnotationPaused + " to go on"}
+	}
+	return ofConditions(object)
+}
+
+func ofConditions(object Object) Verdict {
 	status, generation := object.CommonStatus(), object.GetGeneration()
 	ready := status.Current(common.ConditionReady, generation)
 	switch {
-	case common.HasFlag(object, common.AnnotationPaused):
-		return Verdict{State: Paused, Message: "remove the annotation " + common.AnnotationPaused + " to go on"}
 	case object.GetDeletionTimestamp() != nil:
 		return because(Deleting, ready)
 	case status.IsTrue(common.ConditionStalled, generation):

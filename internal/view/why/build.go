@@ -23,7 +23,7 @@ import (
 func Explain(shoot demand.State, offers demand.Offers) *Explanation {
 	decision := demand.Decide(shoot, offers)
 	e := &Explanation{
-		Shoot: client.ObjectKeyFromObject(shoot.Shoot).String(), Verdict: state.Of(shoot.Shoot),
+		Shoot: client.ObjectKeyFromObject(shoot.Shoot).String(), Verdict: state.OfShoot(shoot.Shoot),
 		Unserved: append([]install.Pair{}, decision.Unserved...), Installations: []Installation{}, Absent: []Absent{}, Extensions: []Extension{},
 	}
 	present := map[install.Source]bool{}
