@@ -194,6 +194,7 @@ func TestClaimLifecycle(t *testing.T) {
 		harness.Check(t, sameAs("the lifetime", claim.Status.ExpiresAt.Sub(claim.CreationTimestamp.Time), 100*time.Hour))
 		harness.Contains(t, a.await(t, a.claim(t, "second", "dev"), "Denied"), "allows a namespace 1 claims")
 
+		a.trellis(t, "claim", "app", "--extension", "store,gpu").MustFail(t, "You keep the cluster")
 		a.trellis(t, "claim", "app", "--wait").Must(t)
 		depot{f, harness.Namespace}.awaitNoInstallations(t, shoot.Name)
 	})

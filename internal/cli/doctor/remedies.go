@@ -149,7 +149,7 @@ func (e *exam) remedyByKind(d deletion) remedy {
 				"Approve it; this lists the releases and asks. To leave them running instead: `trellis uninstall NAME --orphan`.",
 				[]string{e.platform.command("trellis", "rollout", "approve", name, "--removals")}}
 		}
-		return waits("the removal of its releases", followsThem, []string{e.platform.command("trellis", "status", "-A")})
+		return waits("the removal of its releases", followsThem+" No removal begins on a Shoot that is paused.", []string{e.platform.command("trellis", "status", "-A")})
 	case *install.ControllerDeployment:
 		return waits("the installations that run it", "Uninstall the registrations that refer to it, or point them at another.", list("controllerregistrations.install.trellis.dev"))
 	case *install.BackupBucket, *install.BackupEntry:

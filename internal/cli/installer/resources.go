@@ -62,7 +62,7 @@ func (c *Change) resourceNotes(ctx context.Context) (notes []string) {
 		ref, object := resource.ResourceRef, &metav1.PartialObjectMetadata{}
 		object.SetGroupVersionKind(corev1.SchemeGroupVersion.WithKind(ref.Kind))
 		if apierrors.IsNotFound(c.platform.Get(ctx, client.ObjectKey{Namespace: common.HubNamespace, Name: ref.Name}, object)) {
-			notes = append(notes, fmt.Sprintf("There is no %s %s in the namespace %s. Shoots whose values read it wait until there is.", ref.Kind, ref.Name, common.HubNamespace))
+			notes = append(notes, fmt.Sprintf("There is no %s %s in the namespace %s. Shoots whose values read it fail, and go on by themselves once there is.", ref.Kind, ref.Name, common.HubNamespace))
 		}
 	}
 	return notes

@@ -103,6 +103,9 @@ func Follow(ctx context.Context, p *platform.Platform, submitted *fleet.ShootCla
 		if !equality.Semantic.DeepEqual(claim.Spec, submitted.Spec) || latest.State == state.Pending || latest.Reason == "Pending" {
 			return false, nil
 		}
+		if latest.State == state.Failed && latest.Reason == "Denied" && claim.Status.BoundAt != nil {
+			return false, fmt.Errorf("ShootClaim %s: %s\nYou keep the cluster. Run this again with what the class allows: `trellis catalog` shows that", claim.Name, latest.Cause())
+		}
 		if latest.State == state.Failed {
 			return false, fmt.Errorf("ShootClaim %s: %s\nEdit it, or delete it: kubectl delete shootclaim %s -n %s", claim.Name, latest.Cause(), claim.Name, claim.Namespace)
 		}
