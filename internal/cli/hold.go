@@ -117,7 +117,7 @@ Without rights on the platform, annotate any object of the release in the shoot 
 			return errors.New("missing --for, which says how long the hold lasts, such as 4h")
 		}
 		if lasts < time.Second || lasts > incident.LongestHold {
-			return errors.New("--for must be between 1s and 7d: a hold is for an incident, and `trellis pin` for longer")
+			return errors.New("--for must be between 1s and 168h, or 7d: a hold is for an incident, and `trellis pin` for longer")
 		}
 		if err := errors.Join(checkReason(reason, false), s.requireRelease()); err != nil {
 			return err
