@@ -85,6 +85,7 @@ func TestMistakesGetAShortAnswer(t *testing.T) {
 		"rollback hello":                                    "Did you mean `trellis rollout undo`?",
 		"blueprint inspcet":                                 "Did you mean `trellis blueprint inspect`?",
 		"frobnicate":                                        "See 'trellis --help'",
+		"help statsu":                                       "Did you mean `trellis status`?",
 		"status --frobnicate":                               "unknown flag: --frobnicate\nSee 'trellis status --help'",
 		"why a/b/c":                                         "neither NAME nor NAMESPACE/NAME",
 		"why a/b -n c":                                      "not in the namespace of -n c",

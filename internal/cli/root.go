@@ -56,6 +56,7 @@ with "trellis sandbox".`,
 		newVersion(a),
 	)
 	addCompletion(root, a)
+	checkHelpTopics(root)
 	return asGroup(root)
 }
 

@@ -33,6 +33,18 @@ func asGroup(cmd *cobra.Command) *cobra.Command {
 	return cmd
 }
 
+// checkHelpTopics makes `trellis help TYPO` fail like `trellis TYPO`, where cobra would print the general help.
+func checkHelpTopics(root *cobra.Command) {
+	root.InitDefaultHelpCmd()
+	help, _, _ := root.Find([]string{"help"}) // It was just added.
+	help.Args = func(_ *cobra.Command, topic []string) error {
+		if found, rest, _ := root.Find(topic); len(rest) > 0 && found.HasSubCommands() {
+			return unknownCommand(found, rest[0])
+		}
+		return nil
+	}
+}
+
 func unknownCommand(group *cobra.Command, typed string) error {
 	var meant []string
 	if habit := habits[typed]; habit != "" {

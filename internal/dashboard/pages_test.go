@@ -25,7 +25,7 @@ func TestPagesSay(t *testing.T) {
 		why, path, id string
 		texts         []string
 	}{
-		{"whether the fleet is well", "/", "summary", []string{"2 problems need attention", "Shoots ready 2 of 3", "Releases ready 1 of 5", "To approve 2"}},
+		{"whether the fleet is well", "/", "summary", []string{"2 problems need attention", "Shoots ready 2 of 3", "Releases up to date 1 of 5", "To approve 2"}},
 		{"the worst first", "/", "concerns", []string{"Failed dns on prod-2", shownHostile, "Unreachable prod-10", "Removal held dns", "Awaits approval web"}},
 		{"states in words, with versions", "/", "matrix", []string{
 			"dns 1.4.2 0/2", "web 2.0.0 1/3", "prod-2", "1.4.2 Failed 1.8.0 Behind env=prod", "prod-10 Unreachable not installed 1.8.0 Unknown", "dev-1", "1.4.2 Held 2.0.0 Ready",

@@ -30,7 +30,7 @@ func BenchmarkThousandShoots(b *testing.B) {
 	}
 	check(b, group.Wait())
 	s := start(b, Options{})
-	s.await(b, "/", http.StatusOK, "summary", "Releases ready 10001 of")
+	s.await(b, "/", http.StatusOK, "summary", "Releases up to date 10001 of")
 
 	for name, path := range map[string]string{"fleet": "/", "rollout": "/rollouts/logs", "shoot": "/shoots/default/large-7"} {
 		b.Run(name, func(b *testing.B) {
