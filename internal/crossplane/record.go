@@ -11,6 +11,7 @@ import (
 	fleet "github.com/trellis-hub/trellis/api/fleet/v1alpha1"
 	services "github.com/trellis-hub/trellis/api/services/v1alpha1"
 	"github.com/trellis-hub/trellis/internal/lookup"
+	"github.com/trellis-hub/trellis/internal/reconciler"
 )
 
 // Config returns the catalogue, or nil.
@@ -20,20 +21,12 @@ func Config(ctx context.Context, platform client.Reader) (*services.ProviderConf
 
 // Hold puts the service's finalizer on a binding.
 func Hold(ctx context.Context, platform client.Client, binding *fleet.ShootBinding) error {
-	return editFinalizer(ctx, platform, binding, controllerutil.AddFinalizer)
+	return reconciler.Patch(ctx, platform, binding, func() { controllerutil.AddFinalizer(binding, services.BindingFinalizer) })
 }
 
 // LetGo takes it off.
 func LetGo(ctx context.Context, platform client.Client, binding *fleet.ShootBinding) error {
-	return editFinalizer(ctx, platform, binding, controllerutil.RemoveFinalizer)
-}
-
-func editFinalizer(ctx context.Context, platform client.Client, binding *fleet.ShootBinding, edit func(client.Object, string) bool) error {
-	before := binding.DeepCopy()
-	if !edit(binding, services.BindingFinalizer) {
-		return nil
-	}
-	return platform.Patch(ctx, binding, client.MergeFromWithOptions(before, client.MergeFromWithOptimisticLock{}))
+	return reconciler.Patch(ctx, platform, binding, func() { controllerutil.RemoveFinalizer(binding, services.BindingFinalizer) })
 }
 
 // IsRevoking reports whether a binding is being deleted while its tenant may still have access.
@@ -48,12 +41,8 @@ func Save(ctx context.Context, platform client.Client, before, after *services.C
 
 // Remove deletes an instance so that Crossplane leaves its shoot.
 func Remove(ctx context.Context, platform client.Client, instance *services.CrossplaneInstance) error {
-	if instance.Spec.DeletionPolicy != fleet.DeletionPolicyUninstall {
-		before := instance.DeepCopy()
-		instance.Spec.DeletionPolicy = fleet.DeletionPolicyUninstall
-		if err := Save(ctx, platform, before, instance); err != nil {
-			return client.IgnoreNotFound(err)
-		}
+	if err := reconciler.Patch(ctx, platform, instance, func() { instance.Spec.DeletionPolicy = fleet.DeletionPolicyUninstall }); err != nil {
+		return client.IgnoreNotFound(err)
 	}
 	if !instance.DeletionTimestamp.IsZero() {
 		return nil
