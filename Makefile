@@ -63,4 +63,5 @@ bench: build
 snapshot: programs
 	@test -n '$(VERSION)' || { echo 'Name the coming release: make snapshot VERSION=v1.2.3' >&2; exit 1; }
 	@test -z "$$(git tag --list '$(VERSION)')" || { echo '$(VERSION) is released, so its snapshot stays: name the next version' >&2; exit 1; }
+	@test -n '$(UNRELEASED)' || test ! -d 'internal/compat/testdata/$(VERSION)' || { echo '$(VERSION) has a snapshot: name the next version, or add UNRELEASED=1 if nobody runs this one yet' >&2; exit 1; }
 	TRELLIS_SNAPSHOT='$(VERSION)' go test -count=1 -run '^TestSnapshot' ./internal/compat ./spoke

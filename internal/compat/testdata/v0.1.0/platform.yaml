@@ -1,4 +1,4 @@
-# Written by `make snapshot`. Do not edit. sha256:28e8bf5ca73d5cf838ab5a9a61c6dd384c9d202e552864373f56867e70732c87
+# Written by `make snapshot`. Do not edit. sha256:ffeefa83937022199c4566152b2880cc35ea61030e149106193ecfb236b03ad2
 apiVersion: v1
 data:
   binary: /wD+
@@ -6,23 +6,23 @@ data:
   unused: eA==
 kind: Secret
 metadata:
-  creationTimestamp: "2026-12-31T12:42:05Z"
+  creationTimestamp: "2026-12-31T13:35:34Z"
   name: api
   namespace: trellis-system
-  uid: 15d06d7f-9d2a-47a1-b627-939df8468fbf
+  uid: 79aeab23-586c-44db-a027-78ad9624489a
 type: Opaque
 ---
 apiVersion: fleet.trellis.dev/v1alpha1
 kind: Shoot
 metadata:
-  creationTimestamp: "2026-12-31T12:42:05Z"
+  creationTimestamp: "2026-12-31T13:35:34Z"
   generation: 1
   labels:
     env: prod
     region: eu
   name: eu-1
   namespace: default
-  uid: 8e3c1f9f-460c-47d9-8f51-0bb0c58e51a3
+  uid: c5f932eb-d166-470b-b892-54cce82254ad
 spec:
   connection:
     spoke: {}
@@ -44,10 +44,10 @@ spec:
 apiVersion: install.trellis.dev/v1alpha1
 kind: ControllerDeployment
 metadata:
-  creationTimestamp: "2026-12-31T12:42:05Z"
+  creationTimestamp: "2026-12-31T13:35:34Z"
   generation: 1
   name: web
-  uid: e58bc22f-44f0-46df-88a4-0b045fe29bb8
+  uid: 3133584c-66d6-4001-ac67-230f21a7b618
 spec:
   helm:
     chart:
@@ -94,10 +94,10 @@ spec:
 apiVersion: install.trellis.dev/v1alpha1
 kind: ControllerDeployment
 metadata:
-  creationTimestamp: "2026-12-31T12:42:05Z"
+  creationTimestamp: "2026-12-31T13:35:34Z"
   generation: 1
   name: plain.manifests-with-a-name-too-long-for-a-helm-release
-  uid: 6e2c466b-3e03-4875-825b-9113a6ae9504
+  uid: f3b1049a-2efc-46c3-b4b2-322e49e55c7d
 spec:
   manifests:
     yaml: |
@@ -113,11 +113,11 @@ spec:
 apiVersion: bosh.trellis.dev/v1alpha1
 kind: Release
 metadata:
-  creationTimestamp: "2026-12-31T12:42:05Z"
+  creationTimestamp: "2026-12-31T13:35:34Z"
   generation: 1
   name: store
   namespace: team-a
-  uid: 389adb2d-5436-43b7-b0dd-7e2e1d175b54
+  uid: 2923978d-0122-4d4b-8536-d3b1a2d64c03
 spec:
   releaseName: store
   sha1: aaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaa
@@ -127,11 +127,11 @@ spec:
 apiVersion: bosh.trellis.dev/v1alpha1
 kind: BaseImage
 metadata:
-  creationTimestamp: "2026-12-31T12:42:06Z"
+  creationTimestamp: "2026-12-31T13:35:34Z"
   generation: 1
   name: linux
   namespace: team-a
-  uid: 9ce321d7-063f-4742-99f1-8f240b61c06e
+  uid: 5b8fdd09-069e-4e77-b440-e2ed2e240f2e
 spec:
   baseImageName: linux
   sha1: bbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbb
@@ -141,20 +141,20 @@ spec:
 apiVersion: bosh.trellis.dev/v1alpha1
 kind: AZ
 metadata:
-  creationTimestamp: "2026-12-31T12:42:06Z"
+  creationTimestamp: "2026-12-31T13:35:35Z"
   generation: 1
   name: z1
   namespace: team-a
-  uid: 987dc125-af0a-437f-9495-d95fde2eb7df
+  uid: bf82a598-e259-4e56-9a85-00d3b36fd913
 ---
 apiVersion: bosh.trellis.dev/v1alpha1
 kind: Network
 metadata:
-  creationTimestamp: "2026-12-31T12:42:06Z"
+  creationTimestamp: "2026-12-31T13:35:35Z"
   generation: 1
   name: private
   namespace: team-a
-  uid: 101f119b-239f-447a-9113-5b2932ca2461
+  uid: 7d7d7297-d4d5-4088-96d5-b31939a214d3
 spec:
   subnets:
   - azs:
@@ -168,11 +168,11 @@ spec:
 apiVersion: bosh.trellis.dev/v1alpha1
 kind: Extension
 metadata:
-  creationTimestamp: "2026-12-31T12:42:06Z"
+  creationTimestamp: "2026-12-31T13:35:35Z"
   generation: 1
   name: port
   namespace: team-a
-  uid: 5914644e-3f57-43f3-a540-3f4f5a03d503
+  uid: 09f4d38f-12a7-42db-9e7f-9efda699aae9
 spec:
   cloudProperties:
     ports:
@@ -181,11 +181,11 @@ spec:
 apiVersion: bosh.trellis.dev/v1alpha1
 kind: Role
 metadata:
-  creationTimestamp: "2026-12-31T12:42:06Z"
+  creationTimestamp: "2026-12-31T13:35:35Z"
   generation: 1
   name: store
   namespace: team-a
-  uid: 465c00c7-4b5e-4f28-ad90-ecc225558013
+  uid: c11e05bf-fa71-46c1-b70b-0fe1c2f5f6c8
 spec:
   properties:
     connections: 60
@@ -197,11 +197,11 @@ spec:
 apiVersion: bosh.trellis.dev/v1alpha1
 kind: Deployment
 metadata:
-  creationTimestamp: "2026-12-31T12:42:06Z"
+  creationTimestamp: "2026-12-31T13:35:35Z"
   generation: 1
   name: store
   namespace: team-a
-  uid: ba20f98d-8a27-4b87-8a99-ef03b391c878
+  uid: d93f30cb-117a-4a24-92c2-aae93778a37d
 spec:
   azs:
   - z1
