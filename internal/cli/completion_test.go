@@ -167,6 +167,11 @@ func (w *ward) testCompletion(t *testing.T, s session) {
 	config.Contexts["other"] = &clientcmdapi.Context{Cluster: current.Cluster, AuthInfo: current.AuthInfo, Namespace: "large"}
 	data, err := clientcmd.Write(*config)
 	check(t, err)
-	session{t, writeFile(t, data)}.completes("why --context other ", "far")
+	elsewhere := session{t, writeFile(t, data)}
+	elsewhere.completes("why --context other ", "far")
+	for _, command := range []string{"hold", "unhold", "pin", "unpin"} {
+		elsewhere.completes(command + " --context other eu-1 ")
+		elsewhere.completes(command+" --context other default/eu-1 ", "dns")
+	}
 	s.shell("kubectl delete --wait=false -f internal/cli/testdata/names.yaml")
 }

@@ -3,6 +3,7 @@ package complete
 
 import (
 	"context"
+	"strings"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -25,6 +26,17 @@ type Source func(ctx context.Context, cluster client.Reader, line Line) []string
 // get reads the object that an argument names, and reports whether that worked.
 func (l Line) get(ctx context.Context, cluster client.Reader, arg int, into client.Object) bool {
 	return arg < len(l.Args) && cluster.Get(ctx, client.ObjectKey{Namespace: l.Namespace, Name: l.Args[arg]}, into) == nil
+}
+
+// shoot is the one that the first argument names, as NAME or NAMESPACE/NAME.
+func (l Line) shoot() (key client.ObjectKey, typed bool) {
+	if len(l.Args) == 0 {
+		return key, false
+	}
+	if namespace, name, qualified := strings.Cut(l.Args[0], "/"); qualified {
+		return client.ObjectKey{Namespace: namespace, Name: name}, true
+	}
+	return client.ObjectKey{Namespace: l.Namespace, Name: l.Args[0]}, true
 }
 
 // outlines lists metadata alone, which is little even of a thousand shoots.

@@ -61,7 +61,7 @@ func Installs(ctx context.Context, platform client.Reader, _ Line) []string {
 // InstallsOnShoot are those of the first argument.
 func InstallsOnShoot(ctx context.Context, platform client.Reader, line Line) (names []string) {
 	var list install.ControllerInstallationList
-	if len(line.Args) == 0 || platform.List(ctx, &list, client.InNamespace(line.Namespace), client.MatchingLabels{install.LabelShoot: line.Args[0]}) != nil {
+	if shoot, typed := line.shoot(); !typed || platform.List(ctx, &list, client.InNamespace(shoot.Namespace), client.MatchingLabels{install.LabelShoot: shoot.Name}) != nil {
 		return nil
 	}
 	for i := range list.Items {
@@ -82,7 +82,7 @@ func Pinned(ctx context.Context, platform client.Reader, line Line) []string {
 
 func annotated(ctx context.Context, platform client.Reader, line Line, parse func(key string) (name string, ok bool)) (names []string) {
 	var shoot fleet.Shoot
-	if !line.get(ctx, platform, 0, &shoot) {
+	if key, typed := line.shoot(); !typed || platform.Get(ctx, key, &shoot) != nil {
 		return nil
 	}
 	for key := range shoot.Annotations {
