@@ -11,12 +11,11 @@ import (
 
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/wait"
-	"k8s.io/cli-runtime/pkg/printers"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/trellis-hub/trellis/internal/display"
 	standin "github.com/trellis-hub/trellis/internal/sandbox/bosh"
 	"github.com/trellis-hub/trellis/internal/sandbox/demo"
-	"github.com/trellis-hub/trellis/internal/scheme"
 )
 
 // DirectorFile registers the stand-in Director, in the sandbox's folder.
@@ -37,8 +36,7 @@ func startDirector(opts Options) (*standin.Server, error) {
 	_, _ = fmt.Fprintln(opts.Progress, "a stand-in for a BOSH Director is up at", server.DirectorURL)
 	var text bytes.Buffer
 	r := demo.NewRegistration(demo.Director, server)
-	printer := printers.NewTypeSetter(scheme.New()).ToPrinter(&printers.YAMLPrinter{})
-	err = errors.Join(printer.PrintObj(r.Secret, &text), printer.PrintObj(r.Director, &text), printer.PrintObj(r.Compilation, &text))
+	err = new(display.YAML).Objects(&text, r.Secret, r.Director, r.Compilation)
 	if err := errors.Join(err, os.WriteFile(filepath.Join(opts.Dir, DirectorFile), text.Bytes(), 0o600)); err != nil {
 		server.Close()
 		return nil, err

@@ -5,11 +5,11 @@ import (
 	"encoding/json"
 	"fmt"
 
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/types"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 )
 
 // These functions give cluster-scoped kinds a typed client. A write refreshes its object.
@@ -92,16 +92,9 @@ func remove(ctx context.Context, s *simulator, k kind, obj metav1.Object) error 
 	if terminating(obj) {
 		return nil
 	}
-	return ignoreNotFound(s.metadata.Resource(k.resource()).Delete(ctx, obj.GetName(), *metav1.NewPreconditionDeleteOptions(string(obj.GetUID()))))
+	return client.IgnoreNotFound(s.metadata.Resource(k.resource()).Delete(ctx, obj.GetName(), *metav1.NewPreconditionDeleteOptions(string(obj.GetUID()))))
 }
 
 func decode[T any](from *unstructured.Unstructured, into *T) error {
 	return runtime.DefaultUnstructuredConverter.FromUnstructured(from.Object, into)
-}
-
-func ignoreNotFound(err error) error {
-	if apierrors.IsNotFound(err) {
-		return nil
-	}
-	return err
 }

@@ -9,6 +9,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/utils/ptr"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/trellis-hub/trellis/internal/sandbox/workloads"
 )
@@ -26,12 +27,12 @@ type core struct {
 func (s *simulator) findCore(ctx context.Context) (core, bool, error) {
 	d, err := s.clients.AppsV1().Deployments(Namespace).Get(ctx, deploymentName, metav1.GetOptions{})
 	if err != nil {
-		return core{}, false, ignoreNotFound(err)
+		return core{}, false, client.IgnoreNotFound(err)
 	}
 	container := d.Spec.Template.Spec.Containers[0]
 	tag := parseReference(container.Image).tag
 	found := core{uid: d.UID, generation: d.Generation, major: majorOf(tag, d.Labels["app.kubernetes.io/version"])}
-	if held(d) || terminating(d) || ptr.Deref(d.Spec.Replicas, 1) == 0 || strings.Contains(tag, "broken") || found.refuses(container) {
+	if workloads.IsHeld(d) || terminating(d) || ptr.Deref(d.Spec.Replicas, 1) == 0 || workloads.IsBroken(container.Image) || found.refuses(container) {
 		return core{}, false, nil
 	}
 	return found, true, nil
@@ -64,10 +65,6 @@ func (c core) contentKinds() []kind {
 		return []kind{compositeDefinitionKind, crdKind}
 	}
 	return []kind{compositeDefinitionKind, managedDefinitionKind, crdKind}
-}
-
-func held(obj metav1.Object) bool {
-	return obj.GetAnnotations()[workloads.HoldAnnotation] == "true"
 }
 
 func terminating(obj metav1.Object) bool {

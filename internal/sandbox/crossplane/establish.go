@@ -9,6 +9,7 @@ import (
 	"k8s.io/apimachinery/pkg/api/equality"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 )
 
 // establish makes an active revision the controller of its objects, and an
@@ -42,7 +43,7 @@ func (s *simulator) own(ctx context.Context, c content, k kind, owner metav1.Own
 		return obj, "", err
 	}
 	if err != nil {
-		return nil, "", ignoreNotFound(err)
+		return nil, "", client.IgnoreNotFound(err)
 	}
 
 	owners := slices.Clone(live.OwnerReferences)

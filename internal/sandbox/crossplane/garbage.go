@@ -8,6 +8,9 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/sets"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/trellis-hub/trellis/internal/sandbox/workloads"
 )
 
 // collectGarbage cascades deletions from packages to revisions, definitions and
@@ -38,9 +41,9 @@ func (s *simulator) collectGarbage(ctx context.Context, inventories []inventory)
 	// A revision does not wait for its CRDs to go, so finalizers on resources strand those.
 	for _, inv := range inventories {
 		for _, r := range inv.revisions {
-			if index := slices.Index(r.Finalizers, revisionFinalizer); index >= 0 && terminating(r) && !held(r) {
+			if index := slices.Index(r.Finalizers, revisionFinalizer); index >= 0 && terminating(r) && !workloads.IsHeld(r) {
 				r.Finalizers = slices.Delete(r.Finalizers, index, index+1)
-				errs = append(errs, ignoreNotFound(patch(ctx, s, inv.kind.revisions(), &r.ObjectMeta, nil)))
+				errs = append(errs, client.IgnoreNotFound(patch(ctx, s, inv.kind.revisions(), &r.ObjectMeta, nil)))
 			}
 		}
 	}
@@ -48,7 +51,7 @@ func (s *simulator) collectGarbage(ctx context.Context, inventories []inventory)
 }
 
 func keepsDependents(obj metav1.Object) bool {
-	return !terminating(obj) || held(obj) || slices.Contains(obj.GetFinalizers(), metav1.FinalizerOrphanDependents)
+	return !terminating(obj) || workloads.IsHeld(obj) || slices.Contains(obj.GetFinalizers(), metav1.FinalizerOrphanDependents)
 }
 
 // collectContents deletes the objects of one kind that have lost all their

@@ -14,6 +14,7 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/wait"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 )
 
 // digestAnnotation tells an unchanged CRD, whose stored spec differs by defaults.
@@ -78,7 +79,7 @@ func (s *simulator) fillSecrets(ctx context.Context) error {
 	secrets := s.clients.CoreV1().Secrets(Namespace)
 	for _, name := range certificateSecrets {
 		secret, err := secrets.Get(ctx, name, metav1.GetOptions{})
-		if ignoreNotFound(err) != nil {
+		if client.IgnoreNotFound(err) != nil {
 			return err
 		}
 		if err != nil || len(secret.Data) > 0 {

@@ -6,6 +6,8 @@ import (
 	"slices"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/trellis-hub/trellis/internal/sandbox/workloads"
 )
 
 // inventory is the packages of one kind, and their revisions.
@@ -30,7 +32,7 @@ func (s *simulator) pass(ctx context.Context) error {
 	errs := []error{s.collectGarbage(ctx, inventories)}
 	for _, inv := range inventories {
 		for _, p := range inv.packages {
-			if held(p) || terminating(p) {
+			if workloads.IsHeld(p) || terminating(p) {
 				continue
 			}
 			owned := slices.DeleteFunc(slices.Clone(inv.revisions), func(r *revision) bool { return !metav1.IsControlledBy(r, p) })

@@ -7,6 +7,8 @@ import (
 
 	"k8s.io/apimachinery/pkg/api/equality"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/trellis-hub/trellis/internal/sandbox/workloads"
 )
 
 const (
@@ -85,7 +87,7 @@ func (s *simulator) pruneHistory(ctx context.Context, k kind, p *pkg, former []*
 
 func (s *simulator) settleRevisions(ctx context.Context, k kind, revisions []*revision) error {
 	for _, r := range revisions {
-		if held(r) || terminating(r) {
+		if workloads.IsHeld(r) || terminating(r) {
 			continue
 		}
 		if err := s.settleRevision(ctx, k, r); err != nil {

@@ -4,10 +4,11 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strings"
 
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/trellis-hub/trellis/internal/sandbox/workloads"
 )
 
 const (
@@ -56,7 +57,7 @@ func packageHealth(r *revision) metav1.Condition {
 // revisionConditions gives a revision's health. The obstacle is what keeps it from its objects, if anything.
 func (c core) revisionConditions(k kind, r *revision, obstacle string) []metav1.Condition {
 	var crash string
-	if strings.Contains(parseReference(r.Spec.Image).tag, "broken") {
+	if workloads.IsBroken(r.Spec.Image) {
 		crash = fmt.Sprintf("cannot run %s: the sandbox fails every tag that contains \"broken\"", r.Spec.Image)
 	}
 	old := slices.Clone(r.Status.Conditions)

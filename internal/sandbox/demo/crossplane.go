@@ -30,7 +30,7 @@ func EnsureCatalogue(ctx context.Context, platform client.Client) error {
 	}
 	store := chartstore.New(platform, common.HubNamespace)
 	for _, version := range []string{"1.20.11", "2.0.8", "2.1.4"} {
-		digest, err := StoreCrossplaneChart(ctx, store, version)
+		digest, err := storeCrossplaneChart(ctx, store, version)
 		if err != nil {
 			return err
 		}
@@ -50,8 +50,8 @@ func cataloguePackage(name string, versions ...string) services.CataloguePackage
 	return entry
 }
 
-// StoreCrossplaneChart stores the simulator's stand-in for one version, and returns its digest.
-func StoreCrossplaneChart(ctx context.Context, store *chartstore.Store, version string) (string, error) {
+// storeCrossplaneChart stores the simulator's stand-in for one version, and returns its digest.
+func storeCrossplaneChart(ctx context.Context, store *chartstore.Store, version string) (string, error) {
 	dir, err := os.MkdirTemp("", "trellis-crossplane-")
 	if err != nil {
 		return "", err

@@ -21,8 +21,8 @@ import (
 )
 
 const (
-	// MetalClass makes a cluster on simulated hosts for each claim. It is also its Shoots' value of the label env.
-	MetalClass = "metal"
+	// metalClassName makes a cluster on simulated hosts for each claim. It is also its Shoots' value of the label env.
+	metalClassName = "metal"
 	// NetworkChart is the folder that WriteNetworkChart makes.
 	NetworkChart = "network"
 )
@@ -38,7 +38,7 @@ func WriteNetworkChart(dir string) error {
 	return os.CopyFS(dir, networkChart)
 }
 
-// OfferMetal makes MetalClass, with a slot for each port, and returns once the tenant can see it. It does so once for a namespace of hosts.
+// OfferMetal makes metalClassName, with a slot for each port, and returns once the tenant can see it. It does so once for a namespace of hosts.
 func OfferMetal(ctx context.Context, platform, tenants client.Client, hostNamespace string, ports []int) error {
 	hosts := &corev1.Namespace{}
 	if err := platform.Get(ctx, client.ObjectKey{Name: hostNamespace}, hosts); err != nil || metav1.HasAnnotation(hosts.ObjectMeta, infrastructure.AnnotationHostsFor) {
@@ -47,10 +47,10 @@ func OfferMetal(ctx context.Context, platform, tenants client.Client, hostNamesp
 	if err := platform.Create(ctx, metalClass(hostNamespace, ports)); client.IgnoreAlreadyExists(err) != nil {
 		return err
 	}
-	if err := annotate(ctx, platform, hosts, infrastructure.AnnotationHostsFor, tenancy.LabelClass+"="+MetalClass); err != nil {
+	if err := annotate(ctx, platform, hosts, infrastructure.AnnotationHostsFor, tenancy.LabelClass+"="+metalClassName); err != nil {
 		return err
 	}
-	return awaitOffer(ctx, tenants, func(class fleet.OfferedClass) bool { return class.Name == MetalClass })
+	return awaitOffer(ctx, tenants, func(class fleet.OfferedClass) bool { return class.Name == metalClassName })
 }
 
 func metalClass(hostNamespace string, ports []int) *fleet.ShootClass {
@@ -64,10 +64,10 @@ func metalClass(hostNamespace string, ports []int) *fleet.ShootClass {
 			},
 			ReclaimPolicy: fleet.ReclaimDelete,
 		},
-		Shoot: fleet.ShootTemplate{Labels: map[string]string{"env": MetalClass}},
+		Shoot: fleet.ShootTemplate{Labels: map[string]string{"env": metalClassName}},
 	}
 	for i, port := range ports {
 		blueprint.Slots = append(blueprint.Slots, fleet.Slot{Name: fmt.Sprint("endpoint-", i+1), Variables: fleet.Variables{"ENDPOINT_PORT": intstr.FromInt(port)}})
 	}
-	return tenantClass(MetalClass, "A new cluster on simulated hosts", fleet.ShootSource{Blueprint: blueprint})
+	return tenantClass(metalClassName, "A new cluster on simulated hosts", fleet.ShootSource{Blueprint: blueprint})
 }

@@ -24,8 +24,8 @@ import (
 )
 
 const (
-	// TenantNamespace is the demo's tenant.
-	TenantNamespace = "team-a"
+	// tenantNamespace is the demo's tenant.
+	tenantNamespace = "team-a"
 	// Class is what it may claim.
 	Class = "dev"
 
@@ -41,8 +41,8 @@ func TenantKubeconfig(set *clusters.Set) string {
 
 // EnsureTenant makes a tenant, or renews its token.
 func EnsureTenant(ctx context.Context, set *clusters.Set, tenants client.Client) error {
-	account := &corev1.ServiceAccount{ObjectMeta: metav1.ObjectMeta{Namespace: TenantNamespace, Name: accountName}}
-	switch err := tenants.Create(ctx, &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: TenantNamespace}}); {
+	account := &corev1.ServiceAccount{ObjectMeta: metav1.ObjectMeta{Namespace: tenantNamespace, Name: accountName}}
+	switch err := tenants.Create(ctx, &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: tenantNamespace}}); {
 	case apierrors.IsAlreadyExists(err):
 		// All else stays as the user has left it.
 		return client.IgnoreNotFound(writeKubeconfig(ctx, set, tenants, account))
@@ -53,7 +53,7 @@ func EnsureTenant(ctx context.Context, set *clusters.Set, tenants client.Client)
 		tenants.Create(ctx, account.DeepCopy()),
 		tenants.Create(ctx, &rbacv1.RoleBinding{
 			ObjectMeta: account.ObjectMeta, RoleRef: rbacv1.RoleRef{Kind: "ClusterRole", Name: onboarding.TenantRole},
-			Subjects: []rbacv1.Subject{{Kind: rbacv1.ServiceAccountKind, Namespace: TenantNamespace, Name: accountName}},
+			Subjects: []rbacv1.Subject{{Kind: rbacv1.ServiceAccountKind, Namespace: tenantNamespace, Name: accountName}},
 		}),
 		writeKubeconfig(ctx, set, tenants, account),
 	)
@@ -70,7 +70,7 @@ func OfferPool(ctx context.Context, set *clusters.Set) (isNew bool, err error) {
 		return false, err
 	}
 	tenant := &corev1.Namespace{}
-	if err := tenants.Get(ctx, client.ObjectKey{Name: TenantNamespace}, tenant); err != nil || metav1.HasAnnotation(tenant.ObjectMeta, annotationOffered) {
+	if err := tenants.Get(ctx, client.ObjectKey{Name: tenantNamespace}, tenant); err != nil || metav1.HasAnnotation(tenant.ObjectMeta, annotationOffered) {
 		return false, err
 	}
 	pool := &fleet.Pool{ShootSelector: metav1.LabelSelector{MatchLabels: map[string]string{"env": "dev"}}}
@@ -87,7 +87,7 @@ func tenantClass(name, description string, source fleet.ShootSource) *fleet.Shoo
 	return &fleet.ShootClass{ObjectMeta: metav1.ObjectMeta{Name: name}, Spec: fleet.ShootClassSpec{
 		Description:       description,
 		Source:            source,
-		NamespaceSelector: &metav1.LabelSelector{MatchLabels: map[string]string{corev1.LabelMetadataName: TenantNamespace}},
+		NamespaceSelector: &metav1.LabelSelector{MatchLabels: map[string]string{corev1.LabelMetadataName: tenantNamespace}},
 		Access:            fleet.AccessPolicy{ClusterRoles: []string{"view", "edit", "cluster-admin"}, MaxTTL: &metav1.Duration{Duration: 8 * time.Hour}},
 	}}
 }
@@ -105,7 +105,7 @@ func writeKubeconfig(ctx context.Context, set *clusters.Set, tenants client.Clie
 	}
 	content, err := kubeconfig.WithToken(accountName, set.Onboarding.Config(), token.Status.Token)
 	if err == nil {
-		content, err = kubeconfig.Renamed(content, accountName, TenantNamespace)
+		content, err = kubeconfig.Renamed(content, accountName, tenantNamespace)
 	}
 	if err != nil {
 		return err
@@ -117,7 +117,7 @@ func writeKubeconfig(ctx context.Context, set *clusters.Set, tenants client.Clie
 func awaitOffer(ctx context.Context, tenants client.Client, wanted func(fleet.OfferedClass) bool) error {
 	return wait.PollUntilContextCancel(ctx, 50*time.Millisecond, true, func(ctx context.Context) (bool, error) {
 		catalog := &fleet.Catalog{}
-		err := tenants.Get(ctx, client.ObjectKey{Namespace: TenantNamespace, Name: fleet.CatalogName}, catalog)
+		err := tenants.Get(ctx, client.ObjectKey{Namespace: tenantNamespace, Name: fleet.CatalogName}, catalog)
 		return len(catalog.Spec.Items) > 0 && slices.ContainsFunc(catalog.Spec.Classes, wanted), client.IgnoreNotFound(err)
 	})
 }

@@ -8,7 +8,6 @@ import (
 	"hash/crc32"
 	"time"
 
-	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
@@ -24,27 +23,6 @@ import (
 const FailAnnotation = "sandbox.trellis.dev/fail"
 
 const bootRetry = 500 * time.Millisecond
-
-// CRD returns a definition of BareMetalHost that validates nothing.
-func CRD() *apiextensionsv1.CustomResourceDefinition {
-	return &apiextensionsv1.CustomResourceDefinition{
-		ObjectMeta: metav1.ObjectMeta{Name: "baremetalhosts." + metal.GroupVersion.Group},
-		Spec: apiextensionsv1.CustomResourceDefinitionSpec{
-			Group: metal.GroupVersion.Group, Scope: apiextensionsv1.NamespaceScoped,
-			Names: apiextensionsv1.CustomResourceDefinitionNames{Kind: "BareMetalHost", Plural: "baremetalhosts", ShortNames: []string{"bmh"}},
-			Versions: []apiextensionsv1.CustomResourceDefinitionVersion{{
-				Name: metal.GroupVersion.Version, Served: true, Storage: true,
-				Schema:       &apiextensionsv1.CustomResourceValidation{OpenAPIV3Schema: &apiextensionsv1.JSONSchemaProps{Type: "object", XPreserveUnknownFields: new(true)}},
-				Subresources: &apiextensionsv1.CustomResourceSubresources{Status: &apiextensionsv1.CustomResourceSubresourceStatus{}},
-				AdditionalPrinterColumns: []apiextensionsv1.CustomResourceColumnDefinition{
-					{Name: "State", Type: "string", JSONPath: ".status.provisioning.state"},
-					{Name: "Consumer", Type: "string", JSONPath: ".spec.consumerRef.name"},
-					{Name: "Error", Type: "string", JSONPath: ".status.errorMessage"},
-				},
-			}},
-		},
-	}
-}
 
 // Run moves every host on, one state at a time, until ctx ends or a write fails. Nothing boots.
 func Run(ctx context.Context, c client.WithWatch) error {
@@ -125,7 +103,7 @@ func next(host *metal.BareMetalHost) (state, fault string) {
 }
 
 func frozen(host *metal.BareMetalHost) bool {
-	return metav1.HasAnnotation(host.ObjectMeta, metal.AnnotationPaused) || host.Annotations[workloads.HoldAnnotation] == "true"
+	return metav1.HasAnnotation(host.ObjectMeta, metal.AnnotationPaused) || workloads.IsHeld(host)
 }
 
 // nextStatus returns JSON, or nothing if the host stays as it is.

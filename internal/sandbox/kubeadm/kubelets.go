@@ -115,7 +115,7 @@ func (k kubelet) settleNode(ctx context.Context, c client.Client, network bool) 
 		node = k.object().DeepCopy()
 		report(node, ready)
 		return c.Create(ctx, node)
-	case err != nil || node.Annotations[workloads.HoldAnnotation] == "true":
+	case err != nil || workloads.IsHeld(node):
 		return client.IgnoreNotFound(err)
 	case report(node, ready):
 		return c.Status().Update(ctx, node)

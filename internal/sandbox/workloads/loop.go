@@ -79,7 +79,7 @@ func follow[T metav1.Object, C statusClient[T]](ctx context.Context, client func
 }
 
 func exempt(obj metav1.Object) bool {
-	return obj.GetDeletionTimestamp() != nil || obj.GetAnnotations()[HoldAnnotation] == "true"
+	return obj.GetDeletionTimestamp() != nil || IsHeld(obj)
 }
 
 func writeStatus[T metav1.Object](ctx context.Context, client statusClient[T], obj T) error {

@@ -18,12 +18,15 @@ const (
 // failure says why pods of this spec cannot run, and whether that is so.
 func failure(spec *corev1.PodSpec) (message string, failed bool) {
 	for _, c := range slices.Concat(spec.InitContainers, spec.Containers) {
-		if strings.Contains(imageTag(c.Image), "broken") {
+		if IsBroken(c.Image) {
 			return fmt.Sprintf("cannot pull image %s: the sandbox fails every tag that contains \"broken\"", c.Image), true
 		}
 	}
 	return "", false
 }
+
+// IsBroken reports whether an image is one that fails in every simulator.
+func IsBroken(image string) bool { return strings.Contains(imageTag(image), "broken") }
 
 // imageTag accepts any text, as the API server does. A colon before the last
 // slash belongs to the registry's port.

@@ -10,6 +10,7 @@ import (
 	"fmt"
 	"sync"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/client-go/kubernetes"
 	"k8s.io/client-go/rest"
@@ -17,6 +18,9 @@ import (
 
 // HoldAnnotation with the value "true" makes the simulator leave an object untouched.
 const HoldAnnotation = "sandbox.trellis.dev/hold"
+
+// IsHeld reports whether every simulator leaves an object alone.
+func IsHeld(obj metav1.Object) bool { return obj.GetAnnotations()[HoldAnnotation] == "true" }
 
 // Run simulates the cluster's workloads until ctx ends. It outlasts outages of
 // the API server, and logs failed requests to the logr.Logger in ctx, if any.
