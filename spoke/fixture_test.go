@@ -55,7 +55,7 @@ func TestMain(m *testing.M) {
 		if err := admin.Create(ctx, &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: common.HubNamespace}}); err != nil {
 			return err
 		}
-		return crds.Apply(ctx, admin)
+		return crds.Platform.Apply(ctx, admin, nil)
 	}))
 }
 

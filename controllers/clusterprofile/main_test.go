@@ -63,7 +63,7 @@ func prepare(ctx context.Context, set *clusters.Set) (err error) {
 	if target, err = client.New(set.Shoots[0].Config(), client.Options{Scheme: kinds}); err != nil {
 		return err
 	}
-	return crds.Apply(ctx, platform)
+	return crds.Platform.Apply(ctx, platform, nil)
 }
 
 func readCRD(ctx context.Context, _ *clusters.Set) error {

@@ -36,7 +36,7 @@ func apiPages(definitions []crds.Definition) map[string]*page {
 			pages[file].kind(d, version)
 		}
 		link := fmt.Sprintf("[%s](%s#%s)", d.Spec.Names.Kind, file, anchor(d.Spec.Names.Kind))
-		rows = append(rows, []string{code(d.Spec.Group), link, codeList(d.Spec.Names.ShortNames), d.Home, scopeOf(d), code(d.Part)})
+		rows = append(rows, []string{code(d.Spec.Group), link, codeList(d.Spec.Names.ShortNames), string(d.Home), scopeOf(d), code(d.Part)})
 	}
 	index.table([]string{"Group", "Kind", "Short names", "Cluster", "Scope", "Needs"}, rows)
 	return pages
@@ -54,7 +54,7 @@ func (p *page) kind(d crds.Definition, version apiextensionsv1.CustomResourceDef
 	p.block("## %s", names.Kind)
 	p.block("%s", prose(schema.Description))
 	p.table([]string{"apiVersion", "Resource", "Categories", "Cluster", "Scope", "Needs"}, [][]string{{
-		code(d.Spec.Group + "/" + version.Name), codeList(append([]string{names.Plural}, names.ShortNames...)), codeList(names.Categories), d.Home, scopeOf(d), code(d.Part),
+		code(d.Spec.Group + "/" + version.Name), codeList(append([]string{names.Plural}, names.ShortNames...)), codeList(names.Categories), string(d.Home), scopeOf(d), code(d.Part),
 	}})
 	for _, rule := range rulesOf(schema) {
 		p.block("%s", rule)

@@ -79,7 +79,7 @@ func users(t *testing.T) map[string]client.Client {
 	}
 	name := metav1.ObjectMeta{Name: "people"}
 	must(t, errors.Join(
-		crds.Apply(t.Context(), clients["hub"]),
+		crds.Platform.Apply(t.Context(), clients["hub"], nil),
 		crds.Onboarding.Apply(t.Context(), clients["hub"], nil),
 		clients["hub"].Create(t.Context(), &rbacv1.ClusterRole{ObjectMeta: name, Rules: []rbacv1.PolicyRule{
 			{APIGroups: []string{fleet.GroupVersion.Group}, Resources: []string{"shoots", "accessrequests", "accessclaims"}, Verbs: []string{"create", "update"}},

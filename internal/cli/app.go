@@ -12,6 +12,7 @@ import (
 	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/util/validation"
 	"k8s.io/cli-runtime/pkg/genericiooptions"
+	"k8s.io/client-go/rest"
 
 	fleet "github.com/trellis-hub/trellis/api/fleet/v1alpha1"
 	"github.com/trellis-hub/trellis/internal/display"
@@ -114,10 +115,18 @@ func (a *app) note(format string, args ...any) {
 	display.Say(a.ErrOut, "Note: "+format, args...)
 }
 
-// checkLabel checks a flag that names a namespace, if it is set.
-func checkLabel(flag, value string) error {
-	if problems := validation.IsDNS1123Label(value); value != "" && len(problems) > 0 {
-		return fmt.Errorf("%s %q: %s", flag, value, strings.Join(problems, "; "))
+func noShoot(name, namespace string) error {
+	return fmt.Errorf("there is no Shoot %q in namespace %s: `trellis status -A` lists them", name, namespace)
+}
+
+// tune makes a context of the user's follow the common flags.
+func (a *app) tune(from *kubeconfigfile.Context) {
+	from.Config.Timeout = a.requestTimeout
+	from.Config.WarningHandler = rest.NewWarningWriter(a.ErrOut, rest.WarningWriterOptions{Deduplicate: true})
+}
+
+func (a *app) warnOfInsecure(from *kubeconfigfile.Context) {
+	if from.Cluster.InsecureSkipTLSVerify {
+		a.note("The kubeconfig has insecure-skip-tls-verify, so whoever answers at %s gets the token.", from.Config.Host)
 	}
-	return nil
 }

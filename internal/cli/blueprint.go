@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -58,19 +57,6 @@ func (c *inspectCommand) values() (map[string]string, error) {
 		return nil, nil
 	}
 	return parseVariables(c.variables)
-}
-
-func parseVariables(pairs []string) (map[string]string, error) {
-	values := map[string]string{}
-	for i, pair := range pairs {
-		name, value, found := strings.Cut(pair, "=")
-		if !found || name == "" {
-			// It may be a value alone, and that a secret.
-			return nil, fmt.Errorf("--var number %d: want NAME=VALUE", i+1)
-		}
-		values[name] = value
-	}
-	return values, nil
 }
 
 func (c *inspectCommand) run(paths []string) error {

@@ -1,26 +1,15 @@
 package cli
 
 import (
-	"context"
-	"io"
-	"slices"
 	"strings"
-	"time"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
-	clientcmdapi "k8s.io/client-go/tools/clientcmd/api"
 
 	"github.com/trellis-hub/trellis/internal/cli/complete"
 	"github.com/trellis-hub/trellis/internal/cli/doctor"
-	"github.com/trellis-hub/trellis/internal/display"
-	"github.com/trellis-hub/trellis/internal/kubeconfigfile"
 	"github.com/trellis-hub/trellis/internal/logging"
-	"github.com/trellis-hub/trellis/internal/platform"
 )
-
-// completionTimeout is all that a press of Tab may take, unless the line has --request-timeout.
-const completionTimeout = 2 * time.Second
 
 // addCompletion offers files only where a flag or an argument is one.
 func addCompletion(root *cobra.Command, a *app) {
@@ -126,114 +115,4 @@ func byPlaceholder(flag *pflag.Flag) cobra.CompletionFunc {
 		return words(strings.Split(flag.Value.Type(), "|")...)
 	}
 	return nil
-}
-
-var files = cobra.FixedCompletions(nil, cobra.ShellCompDirectiveDefault)
-
-// offer leaves out a candidate that could steer the terminal, or that the shell would take for two.
-func offer(candidates []string, typed string) ([]cobra.Completion, cobra.ShellCompDirective) {
-	return slices.DeleteFunc(slices.Clone(candidates), func(candidate string) bool {
-		return !strings.HasPrefix(candidate, typed) || display.Line(candidate) != candidate
-	}), cobra.ShellCompDirectiveNoFileComp
-}
-
-func words(all ...string) cobra.CompletionFunc {
-	return func(_ *cobra.Command, _ []string, typed string) ([]cobra.Completion, cobra.ShellCompDirective) {
-		return offer(all, typed)
-	}
-}
-
-func positions(each ...cobra.CompletionFunc) cobra.CompletionFunc {
-	return func(cmd *cobra.Command, args []string, typed string) ([]cobra.Completion, cobra.ShellCompDirective) {
-		if len(args) >= len(each) {
-			return offer(nil, typed)
-		}
-		return each[len(args)](cmd, args, typed)
-	}
-}
-
-func repeated(one cobra.CompletionFunc) cobra.CompletionFunc {
-	return func(cmd *cobra.Command, args []string, typed string) ([]cobra.Completion, cobra.ShellCompDirective) {
-		candidates, directive := one(cmd, args, typed)
-		return slices.DeleteFunc(candidates, func(candidate string) bool { return slices.Contains(args, candidate) }), directive
-	}
-}
-
-func commaSeparated(one cobra.CompletionFunc) cobra.CompletionFunc {
-	return func(cmd *cobra.Command, args []string, typed string) (lists []cobra.Completion, _ cobra.ShellCompDirective) {
-		done := typed[:strings.LastIndex(typed, ",")+1]
-		candidates, directive := one(cmd, args, typed[len(done):])
-		for _, candidate := range candidates {
-			if !slices.Contains(strings.Split(done, ","), candidate) {
-				lists = append(lists, done+candidate)
-			}
-		}
-		return lists, directive
-	}
-}
-
-func withoutSpace(one cobra.CompletionFunc) cobra.CompletionFunc {
-	return func(cmd *cobra.Command, args []string, typed string) ([]cobra.Completion, cobra.ShellCompDirective) {
-		candidates, directive := one(cmd, args, typed)
-		return candidates, directive | cobra.ShellCompDirectiveNoSpace
-	}
-}
-
-func valueOf(cmd *cobra.Command, name string) string {
-	if flag := cmd.Flag(name); flag != nil {
-		return flag.Value.String()
-	}
-	return ""
-}
-
-// contextsOf offers those of the kubeconfig that another flag names.
-func contextsOf(fileFlag string) cobra.CompletionFunc {
-	return func(cmd *cobra.Command, _ []string, typed string) ([]cobra.Completion, cobra.ShellCompDirective) {
-		var names []string
-		// Only --kubeconfig has a default.
-		if path := valueOf(cmd, fileFlag); path != "" || fileFlag == "kubeconfig" {
-			names, _ = kubeconfigfile.ContextNames(path)
-		}
-		return offer(names, typed)
-	}
-}
-
-// ask offers what the cluster answers in time. Whatever fails, it offers nothing, and says nothing in the middle of the user's line.
-func (a *app) ask(source complete.Source) cobra.CompletionFunc {
-	return func(cmd *cobra.Command, args []string, typed string) ([]cobra.Completion, cobra.ShellCompDirective) {
-		limit := completionTimeout
-		if cmd.Flag("request-timeout").Changed && a.requestTimeout > 0 {
-			limit = a.requestTimeout
-		}
-		ctx, cancel := context.WithTimeout(cmd.Context(), limit)
-		defer cancel()
-		line := complete.Line{Args: args, Namespace: a.namespace, AllNamespaces: valueOf(cmd, "all-namespaces") == "true", Class: valueOf(cmd, "class")}
-		// Neither discovery nor a credential plugin heeds the context.
-		answer := make(chan []string, 1)
-		go func() { answer <- a.lookUp(ctx, limit, source, line) }()
-		select {
-		case candidates := <-answer:
-			return offer(slices.Compact(slices.Sorted(slices.Values(candidates))), typed)
-		case <-ctx.Done():
-			return offer(nil, typed)
-		}
-	}
-}
-
-func (a *app) lookUp(ctx context.Context, limit time.Duration, source complete.Source, line complete.Line) []string {
-	from, err := kubeconfigfile.Find(a.kubeconfig, a.context)
-	if err != nil {
-		return nil
-	}
-	if plugin := from.Config.ExecProvider; plugin != nil {
-		plugin.InteractiveMode = clientcmdapi.NeverExecInteractiveMode
-	}
-	if line.Namespace == "" {
-		line.Namespace = from.Namespace
-	}
-	cluster, err := platform.Connect(from, limit, io.Discard)
-	if err != nil {
-		return nil
-	}
-	return source(ctx, cluster, line)
 }

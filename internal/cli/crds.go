@@ -11,7 +11,7 @@ import (
 	"github.com/trellis-hub/trellis/internal/display"
 )
 
-var crdHomes = []string{"platform", "onboarding"}
+var crdHomes = []string{string(crds.Platform), string(crds.Onboarding)}
 
 func newCRDs(a *app) *cobra.Command {
 	var home string
@@ -51,7 +51,7 @@ which needs them before any hub runs. It contacts no cluster.`,
 func chooseCRDs(homes, names []string) (chosen []client.Object, err error) {
 	all, err := crds.Definitions()
 	for i := range all {
-		if slices.Contains(homes, all[i].Home) && (len(names) == 0 || slices.Contains(names, all[i].Name)) {
+		if slices.Contains(homes, string(all[i].Home)) && (len(names) == 0 || slices.Contains(names, all[i].Name)) {
 			chosen = append(chosen, &all[i].CustomResourceDefinition)
 		}
 	}
@@ -61,13 +61,4 @@ func chooseCRDs(homes, names []string) (chosen []client.Object, err error) {
 		}
 	}
 	return chosen, err
-}
-
-func completeCRDs(cmd *cobra.Command, args []string, begun string) ([]string, cobra.ShellCompDirective) {
-	all, _ := chooseCRDs(crdHomes, nil) // Completion reports no errors.
-	names := make([]string, len(all))
-	for i, crd := range all {
-		names[i] = crd.GetName()
-	}
-	return words(names...)(cmd, args, begun)
 }

@@ -47,7 +47,7 @@ func TestFleet(t *testing.T) {
 		}
 	})
 
-	check(t, crds.Apply(t.Context(), platform))
+	check(t, crds.Platform.Apply(t.Context(), platform, nil))
 	check(t, platform.Create(t.Context(), &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: common.HubNamespace}}))
 	step("without a hub", func(t *testing.T, s session) {
 		s.expect(0, "status", "No shoots are registered", "Nothing is installed")

@@ -8,7 +8,6 @@ import (
 
 	"github.com/spf13/cobra"
 	"k8s.io/apimachinery/pkg/util/validation"
-	"k8s.io/client-go/rest"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/trellis-hub/trellis/api/common"
@@ -89,8 +88,7 @@ func (c *initCommand) prepare(ctx context.Context, objects []client.Object) erro
 	if err != nil {
 		return fmt.Errorf("--onboarding-kubeconfig: %w", err)
 	}
-	from.Config.Timeout = c.requestTimeout
-	from.Config.WarningHandler = rest.NewWarningWriter(c.ErrOut, rest.WarningWriterOptions{Deduplicate: true})
+	c.tune(from)
 	return c.onPlatform(func(p *platform.Platform) error {
 		display.Say(c.messages(c.output), "Using context %q of %s (%s).", from.Name, from.File, from.Config.Host)
 		result, err := onboarding.Prepare(ctx, p, onboarding.Request{From: from, Objects: objects, Secret: c.secret, DryRun: c.dryRun != dryRunOff})
@@ -115,7 +113,5 @@ func (c *initCommand) report(result *onboarding.Result, from *kubeconfigfile.Con
 		display.Say(out, "Its kubeconfig is now in the platform's Secret %s/%s. Restart a hub that already runs.", common.HubNamespace, c.secret)
 	}
 	display.Say(out, "Install the hub's chart with --set onboarding.kubeconfigSecret=%s, and bind tenants to the ClusterRole %s.", c.secret, onboarding.TenantRole)
-	if from.Cluster.InsecureSkipTLSVerify {
-		c.note("The kubeconfig has insecure-skip-tls-verify, so whoever answers at %s gets the token.", from.Config.Host)
-	}
+	c.warnOfInsecure(from)
 }

@@ -26,6 +26,9 @@ const (
 	exitInterrupted = 130
 )
 
+// A command with this annotation exits as diff does: 1 if it has found something, and 2 for a failure.
+const exitsAsDiff = "trellis.dev/exits-as-diff"
+
 // exitStatus ends a command that has said all there is to say.
 type exitStatus int
 

@@ -21,9 +21,6 @@ import (
 )
 
 const (
-	// A command with this annotation exits as diff does: 1 if it has found something, and 2 for a failure.
-	exitsAsDiff = "trellis.dev/exits-as-diff"
-
 	longestShootTimeout = 5 * time.Minute
 	longestPlan         = 24 * time.Hour
 )

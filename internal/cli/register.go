@@ -3,14 +3,10 @@ package cli
 import (
 	"context"
 	"errors"
-	"fmt"
-	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
 	"k8s.io/apimachinery/pkg/types"
-	"k8s.io/apimachinery/pkg/util/validation"
-	"k8s.io/client-go/rest"
 
 	"github.com/trellis-hub/trellis/internal/display"
 	"github.com/trellis-hub/trellis/internal/kubeconfigfile"
@@ -94,13 +90,6 @@ past those that fail.`,
 	return cmd
 }
 
-func checkShootName(name string) error {
-	if !register.IsName(name) {
-		return fmt.Errorf("the name %q is not valid: use at most 63 lower-case letters, digits, dashes and dots, with a letter or digit at each end", name)
-	}
-	return nil
-}
-
 func (c *registerCommand) run(ctx context.Context, name string) error {
 	if err := checkShootName(name); err != nil {
 		return err
@@ -148,12 +137,6 @@ func (c *registerCommand) run(ctx context.Context, name string) error {
 	})
 }
 
-// tune makes a context of the user's follow the common flags.
-func (a *app) tune(from *kubeconfigfile.Context) {
-	from.Config.Timeout = a.requestTimeout
-	from.Config.WarningHandler = rest.NewWarningWriter(a.ErrOut, rest.WarningWriterOptions{Deduplicate: true})
-}
-
 func (c *registerCommand) confirmDemotion(ctx context.Context, shoots []string) error {
 	display.Say(c.ErrOut, "This makes %s read-only. Releases keep running without upgrades or repair, and all access that the hub has granted there is revoked.", display.Some(shoots))
 	return c.confirm(ctx, "not made read-only")
@@ -192,31 +175,4 @@ func (c *registerCommand) describe(result *register.Result) string {
 		return "registered again, with a new token"
 	}
 	return "registered"
-}
-
-func (c *registerCommand) warnOfInsecure(from *kubeconfigfile.Context) {
-	if from.Cluster.InsecureSkipTLSVerify {
-		c.note("The kubeconfig has insecure-skip-tls-verify, so whoever answers at %s gets the token.", from.Config.Host)
-	}
-}
-
-func parseLabels(pairs []string) (map[string]string, error) {
-	labels := map[string]string{}
-	for _, pair := range pairs {
-		key, value, ok := strings.Cut(pair, "=")
-		if !ok {
-			return nil, fmt.Errorf("-l %q: want KEY=VALUE", pair)
-		}
-		if problems := validation.IsQualifiedName(key); len(problems) > 0 {
-			return nil, fmt.Errorf("-l %q: the key is not valid: %s", pair, strings.Join(problems, "; "))
-		}
-		if problems := validation.IsValidLabelValue(value); len(problems) > 0 {
-			return nil, fmt.Errorf("-l %q: the value is not valid: %s", pair, strings.Join(problems, "; "))
-		}
-		if earlier, ok := labels[key]; ok && earlier != value {
-			return nil, fmt.Errorf("-l %q: %s is already set to %q", pair, key, earlier)
-		}
-		labels[key] = value
-	}
-	return labels, nil
 }

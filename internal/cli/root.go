@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"fmt"
 	"io"
 	"strings"
 
@@ -58,26 +57,4 @@ with "trellis sandbox".`,
 	addCompletion(root, a)
 	checkHelpTopics(root)
 	return asGroup(root)
-}
-
-func usageError(cmd *cobra.Command, err error) error {
-	return fmt.Errorf("%w\nSee '%s --help'", err, cmd.CommandPath())
-}
-
-// arguments requires exactly the named arguments.
-func arguments(names ...string) cobra.PositionalArgs {
-	return func(cmd *cobra.Command, args []string) error {
-		switch {
-		case len(args) < len(names):
-			return usageError(cmd, fmt.Errorf("missing %s", strings.Join(names[len(args):], " and ")))
-		case len(args) > len(names):
-			return usageError(cmd, fmt.Errorf("unexpected argument %q", args[len(names)]))
-		}
-		for i, arg := range args {
-			if arg == "" {
-				return usageError(cmd, fmt.Errorf("%s is empty", names[i]))
-			}
-		}
-		return nil
-	}
 }

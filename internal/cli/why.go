@@ -2,7 +2,6 @@ package cli
 
 import (
 	"context"
-	"fmt"
 
 	"github.com/spf13/cobra"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -39,10 +38,6 @@ it needs neither a hub nor the shoot. The exit code is 0 whatever the shoot's st
 	}
 	addOutput(cmd.Flags(), &c.output, "the explanation")
 	return cmd
-}
-
-func noShoot(name, namespace string) error {
-	return fmt.Errorf("there is no Shoot %q in namespace %s: `trellis status -A` lists them", name, namespace)
 }
 
 func (c *whyCommand) run(ctx context.Context, p *platform.Platform, name string) error {

@@ -23,10 +23,8 @@ var files embed.FS
 
 const servedTimeout = time.Minute
 
-// Apply creates or updates the platform's CRDs, without those of optional parts, and waits until they are served.
-func Apply(ctx context.Context, c client.Client) error { return Platform.Apply(ctx, c, nil) }
-
-// Apply does the same for one cluster, with the optional parts that are enabled.
+// Apply creates or updates the CRDs of the platform or the onboarding cluster, with those of the
+// optional parts that are enabled, and waits until they are served.
 func (cluster Cluster) Apply(ctx context.Context, c client.Client, enabled []string) error {
 	return apply(ctx, c, "*.yaml", func(file string) bool { return cluster.holds(file, enabled) })
 }

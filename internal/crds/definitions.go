@@ -1,12 +1,8 @@
 package crds
 
 import (
-	"cmp"
 	"fmt"
 	"io/fs"
-	"path"
-	"slices"
-	"strings"
 
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	"sigs.k8s.io/yaml"
@@ -15,8 +11,7 @@ import (
 // Definition is a CRD, with where the hub applies it.
 type Definition struct {
 	apiextensionsv1.CustomResourceDefinition
-	// Home is "platform", "onboarding" or "shoot".
-	Home string
+	Home Cluster
 	// Part is the optional part that it comes with, if any.
 	Part string
 }
@@ -31,13 +26,8 @@ func Definitions() (definitions []Definition, err error) {
 		if err != nil {
 			return err
 		}
-		group, _, _ := strings.Cut(file, "_")
-		definition := Definition{Home: "platform", Part: cmp.Or(partOf[file], partOf[group])}
-		if path.Dir(file) == "shoot" {
-			definition.Home = "shoot"
-		} else if slices.Contains(tenantFiles, file) {
-			definition.Home = "onboarding"
-		}
+		var definition Definition
+		definition.Home, definition.Part = placeOf(file)
 		if err := yaml.Unmarshal(manifest, &definition.CustomResourceDefinition); err != nil {
 			return fmt.Errorf("reading %s: %w", file, err)
 		}

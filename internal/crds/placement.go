@@ -2,17 +2,19 @@ package crds
 
 import (
 	"cmp"
+	"path"
 	"slices"
 	"strings"
 )
 
 // Cluster is a role in which a cluster holds CRDs.
-type Cluster int
+type Cluster string
 
-// The clusters whose CRDs the hub applies at its start.
+// The hub applies the CRDs of the first two at its start.
 const (
-	Platform Cluster = iota
-	Onboarding
+	Platform   Cluster = "platform"
+	Onboarding Cluster = "onboarding"
+	Shoot      Cluster = "shoot"
 )
 
 // tenantFiles hold the kinds of the onboarding cluster.
@@ -28,8 +30,20 @@ var partOf = map[string]string{
 	"bosh.trellis.dev": "bosh", "services.trellis.dev": "crossplane", "infrastructure.trellis.dev": "cluster-api", "fleet.trellis.dev_blueprintinstances.yaml": "cluster-api",
 }
 
-func (c Cluster) holds(file string, enabled []string) bool {
+// placeOf returns the cluster that holds a file's CRD, and the optional part that it comes with, if any.
+func placeOf(file string) (home Cluster, part string) {
 	group, _, _ := strings.Cut(file, "_")
-	part := cmp.Or(partOf[file], partOf[group])
-	return slices.Contains(tenantFiles, file) == (c == Onboarding) && (part == "" || slices.Contains(enabled, part))
+	part = cmp.Or(partOf[file], partOf[group])
+	switch {
+	case path.Dir(file) == "shoot":
+		return Shoot, part
+	case slices.Contains(tenantFiles, file):
+		return Onboarding, part
+	}
+	return Platform, part
+}
+
+func (c Cluster) holds(file string, enabled []string) bool {
+	home, part := placeOf(file)
+	return home == c && (part == "" || slices.Contains(enabled, part))
 }

@@ -41,7 +41,7 @@ func startController(ctx context.Context, set *clusters.Set) (err error) {
 	if platform, err = client.New(set.Platform.Config(), client.Options{Scheme: scheme.New()}); err != nil {
 		return err
 	}
-	if err := crds.Apply(ctx, platform); err != nil {
+	if err := crds.Platform.Apply(ctx, platform, nil); err != nil {
 		return err
 	}
 	m, err := mcmanager.New(set.Platform.Config(), nil, manager.Options{Scheme: platform.Scheme(), Metrics: metricsserver.Options{BindAddress: "0"}})

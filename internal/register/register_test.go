@@ -36,7 +36,7 @@ func TestMain(m *testing.M) {
 		if platform, err = client.New(s.Platform.Config(), client.Options{Scheme: scheme.New()}); err != nil {
 			return err
 		}
-		return crds.Apply(ctx, platform)
+		return crds.Platform.Apply(ctx, platform, nil)
 	}))
 }
 

@@ -22,11 +22,9 @@ import (
 
 	"github.com/trellis-hub/trellis/internal/crds"
 	"github.com/trellis-hub/trellis/internal/platform"
-	"github.com/trellis-hub/trellis/internal/shell"
 )
 
-// The roles of clusters, as crds.Definition has them.
-const rolePlatform, roleOnboarding = "platform", "onboarding"
+const rolePlatform, roleOnboarding = string(crds.Platform), string(crds.Onboarding)
 
 // cluster is the platform or the onboarding cluster, and what the first requests have shown of it.
 type cluster struct {
@@ -57,9 +55,9 @@ type kind struct {
 var ownKinds = sync.OnceValues(func() (kinds []kind, _ error) {
 	definitions, err := crds.Definitions()
 	for i := range definitions {
-		if d := &definitions[i]; d.Home == rolePlatform || d.Home == roleOnboarding {
+		if d := &definitions[i]; d.Home != crds.Shoot {
 			apiextensionsv1.SetObjectDefaults_CustomResourceDefinition(&d.CustomResourceDefinition)
-			kinds = append(kinds, kind{crd: &d.CustomResourceDefinition, home: d.Home, part: d.Part})
+			kinds = append(kinds, kind{crd: &d.CustomResourceDefinition, home: string(d.Home), part: d.Part})
 		}
 	}
 	return kinds, err
@@ -151,27 +149,4 @@ func (c *cluster) address() string {
 		return c.From.Config.Host
 	}
 	return server.Redacted()
-}
-
-// command returns a line for kubectl, trellis or helm that leads to this cluster as the user's own did.
-func (c *cluster) command(program string, args ...string) string {
-	words := append([]string{program}, args...)
-	if c.Kubeconfig != "" {
-		words = append(words, "--kubeconfig", c.Kubeconfig)
-	}
-	if c.Context != "" && program == "helm" {
-		words = append(words, "--kube-context", c.Context)
-	} else if c.Context != "" {
-		words = append(words, "--context", c.Context)
-	}
-	return shell.Join(words...)
-}
-
-// kubectl returns a line that applies a verb to one object. A resource is named with its group, since other projects have Shoots, Roles and Deployments too.
-func (c *cluster) kubectl(verb, resource string, object client.ObjectKey, args ...string) string {
-	words := append([]string{verb, resource, object.Name}, args...)
-	if object.Namespace != "" {
-		words = append(words, "-n", object.Namespace)
-	}
-	return c.command("kubectl", words...)
 }

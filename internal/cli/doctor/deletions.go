@@ -1,6 +1,7 @@
 package doctor
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -107,17 +108,14 @@ func (e *exam) reportStuck(c *Check, all []deletion) {
 
 // begins is when the hub is meant to start on a deletion: backups have a grace period, and a bucket waits for those of its entries.
 func (d deletion) begins(all []deletion) time.Time {
-	begins := d.object.GetDeletionTimestamp().Time
-	var grace *metav1.Duration
+	var lifecycle install.BackupLifecycle
 	switch object := d.object.(type) {
 	case *install.BackupEntry:
-		grace = object.Spec.DeletionGracePeriod
+		lifecycle = object.Spec.BackupLifecycle
 	case *install.BackupBucket:
-		grace = object.Spec.DeletionGracePeriod
+		lifecycle = object.Spec.BackupLifecycle
 	}
-	if grace != nil {
-		begins = begins.Add(grace.Duration)
-	}
+	begins := cmp.Or(state.GraceEnd(d.object, lifecycle), d.object.GetDeletionTimestamp().Time)
 	if bucket, isBucket := d.object.(*install.BackupBucket); isBucket {
 		for _, other := range all {
 			if entry, ok := other.object.(*install.BackupEntry); ok && entry.Namespace == bucket.Namespace && entry.Spec.BucketRef.Name == bucket.Name && other.begins(nil).After(begins) {

@@ -70,8 +70,8 @@ func (o Options) Validate() error {
 		}
 	}
 	for _, name := range o.Hub.Parts {
-		if !slices.Contains(Parts(), name) {
-			return fmt.Errorf("--enable: there is no part %q; there are %s", name, strings.Join(Parts(), ", "))
+		if !slices.Contains(optionalParts(), name) {
+			return fmt.Errorf("--enable: there is no part %q; there are %s", name, strings.Join(optionalParts(), ", "))
 		}
 	}
 	return nil

@@ -28,7 +28,7 @@ func (e *exam) checkRenewals(ctx context.Context, c *Check) {
 		c.failedTo("the renewal of tokens", err)
 		return
 	}
-	requests := slices.DeleteFunc(list.Items, func(request fleet.AccessRequest) bool { return !needsRenewal(&request, e.now) })
+	requests := slices.DeleteFunc(list.Items, func(request fleet.AccessRequest) bool { return !state.NeedsRenewal(&request, e.now) })
 	due, unreadable := make([]time.Time, len(requests)), make([]error, len(requests))
 	inParallel(len(requests), func(i int) { due[i], unreadable[i] = renewalTime(ctx, e.platform, &requests[i]) })
 
@@ -61,15 +61,6 @@ func (e *exam) checkRenewals(ctx context.Context, c *Check) {
 	if len(unreadable) > 0 {
 		c.failedTo("the renewal of "+display.Count(len(unreadable), "token"), unreadable[0])
 	}
-}
-
-// needsRenewal is true of access that is meant to outlast its token.
-func needsRenewal(request *fleet.AccessRequest, now time.Time) bool {
-	status := request.Status
-	if request.DeletionTimestamp != nil || status.SecretRef == nil || status.TokenExpiresAt == nil {
-		return false
-	}
-	return status.ExpiresAt == nil || status.ExpiresAt.After(now) && status.TokenExpiresAt.Before(status.ExpiresAt)
 }
 
 // renewalTime reads the Secret's metadata alone. It is zero if that does not tell.

@@ -4,8 +4,10 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 )
 
 // Report is the JSON of `trellis doctor`. Scripts rely on it: add fields, but never rename or remove one. Lists are never null.
@@ -113,4 +115,8 @@ func (c *Check) conclude() {
 	default:
 		c.Result = Incomplete
 	}
+}
+
+func nameOf(kind string, object client.Object) string {
+	return fmt.Sprintf("%s %s", kind, strings.TrimPrefix(client.ObjectKeyFromObject(object).String(), "/"))
 }

@@ -25,8 +25,8 @@ const (
 	setOnboarding = "onboarding"
 )
 
-// Parts returns the hub's optional parts: those that have rules.
-func Parts() (parts []string) {
+// optionalParts returns the hub's: those that have rules.
+func optionalParts() (parts []string) {
 	paths, _ := fs.Glob(generated, "rules/*.*.yaml") // The pattern is valid.
 	for _, path := range paths {
 		parts = append(parts, strings.Split(path, ".")[1])

@@ -27,8 +27,8 @@ const partGateway, partDashboard = "gateway", "dashboard"
 
 func hasOwnFlags(part string) bool { return part == partGateway || part == partDashboard }
 
-// EnableParts returns those of Parts that the hub's --enable takes.
-func EnableParts() []string { return slices.DeleteFunc(Parts(), hasOwnFlags) }
+// EnableParts returns the optional parts that the hub's --enable takes.
+func EnableParts() []string { return slices.DeleteFunc(optionalParts(), hasOwnFlags) }
 
 var hubKey = client.ObjectKey{Namespace: common.HubNamespace, Name: hubName}
 
@@ -118,7 +118,7 @@ func secretAt(pod *corev1.PodSpec, container *corev1.Container, file string) str
 
 // infer goes by what a hub leaves on its clusters.
 func (e *exam) infer(ctx context.Context, s *settings) {
-	for _, part := range Parts() {
+	for _, part := range optionalParts() {
 		of := func(k kind) bool { return k.part == part }
 		if e.platform.has(of) || e.given.has(of) {
 			s.Parts = append(s.Parts, part)
@@ -134,37 +134,4 @@ func (e *exam) infer(ctx context.Context, s *settings) {
 	} else {
 		s.separateOnboarding = !e.platform.serves(roleOnboarding)
 	}
-}
-
-// restartHub returns the command that does so, if the hub is known to run from a Deployment.
-func (e *exam) restartHub() []string {
-	if e.hub.deployment == nil {
-		return nil
-	}
-	return []string{e.platform.command("kubectl", "rollout", "restart", "deployment/"+hubName, "-n", common.HubNamespace)}
-}
-
-// inspectHub is the same for the commands that show why its Pods fail.
-func (e *exam) inspectHub() []string {
-	if e.hub.deployment == nil {
-		return nil
-	}
-	return []string{e.platform.kubectl("describe", "deployment", hubKey), e.platform.command("kubectl", "logs", "deployment/"+hubName, "--tail", "50", "-n", common.HubNamespace)}
-}
-
-// initCommand prepares the onboarding cluster again.
-func (e *exam) initCommand() string {
-	args := []string{"init", "--onboarding-kubeconfig", "FILE"}
-	if given := e.Onboarding; given != nil {
-		if args[2] = given.Kubeconfig; given.Context != "" {
-			args = append(args, "--onboarding-context", given.Context)
-		}
-	}
-	if parts := slices.DeleteFunc(slices.Clone(e.hub.Parts), hasOwnFlags); len(parts) > 0 {
-		args = append(args, "--enable", strings.Join(parts, ","))
-	}
-	if secret := e.hub.onboardingSecret; secret != "" && secret != onboarding.DefaultSecret {
-		args = append(args, "--secret", secret)
-	}
-	return e.platform.command("trellis", args...)
 }

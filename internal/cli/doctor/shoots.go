@@ -2,18 +2,15 @@ package doctor
 
 import (
 	"context"
-	"fmt"
 	"slices"
 	"strings"
 
 	"k8s.io/apimachinery/pkg/api/meta"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	fleet "github.com/trellis-hub/trellis/api/fleet/v1alpha1"
 	"github.com/trellis-hub/trellis/internal/display"
 	"github.com/trellis-hub/trellis/internal/rootaccount"
-	"github.com/trellis-hub/trellis/internal/tenancy"
 	"github.com/trellis-hub/trellis/internal/view/state"
 )
 
@@ -74,12 +71,7 @@ func awaitsTenant(shoot *fleet.Shoot, verdict state.Verdict) bool {
 	return isImported(shoot) && verdict.Reason == "AwaitingJoin"
 }
 
-func isImported(shoot *fleet.Shoot) bool {
-	for _, held := range tenancy.Marks(shoot) {
-		return held == fleet.TenancyImported
-	}
-	return false
-}
+func isImported(shoot *fleet.Shoot) bool { return state.TenancyOf(shoot) == fleet.TenancyImported }
 
 // diagnose returns what shoots with this cause have in common, and the commands for this one.
 func (e *exam) diagnose(shoot *fleet.Shoot, verdict state.Verdict) (Finding, []string) {
@@ -183,12 +175,4 @@ func (e *exam) replaceCredential(shoot *fleet.Shoot) (fix string, commands []str
 		return "Put a new token, or tls.crt and tls.key, into the Secret.", []string{e.platform.kubectl("edit", "secret", secret)}
 	}
 	return "Give the identity of the hub's credential plugin cluster-admin in each cluster, or set credentialsRef.", nil
-}
-
-func (e *exam) joinToken(shoot metav1.Object, flags ...string) []string {
-	return []string{e.platform.command("trellis", append([]string{"join-token", shoot.GetName(), "-n", shoot.GetNamespace()}, flags...)...)}
-}
-
-func nameOf(kind string, object client.Object) string {
-	return fmt.Sprintf("%s %s", kind, strings.TrimPrefix(client.ObjectKeyFromObject(object).String(), "/"))
 }

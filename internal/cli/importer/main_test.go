@@ -47,7 +47,7 @@ func setUp(ctx context.Context, set *clusters.Set) (err error) {
 	reader, err := referenced.NewReader(ctx, informers, server)
 	resolver = inputs.NewResolver(reader)
 	go func() { _ = informers.Start(ctx) }()
-	return errors.Join(err, crds.Apply(ctx, server), server.Create(ctx, &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: common.HubNamespace}}))
+	return errors.Join(err, crds.Platform.Apply(ctx, server, nil), server.Create(ctx, &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: common.HubNamespace}}))
 }
 
 func must(t *testing.T, err error) {

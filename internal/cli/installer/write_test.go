@@ -43,7 +43,7 @@ func TestMain(m *testing.M) {
 		if err := p.Create(ctx, &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: common.HubNamespace}}); err != nil {
 			return err
 		}
-		return crds.Apply(ctx, p)
+		return crds.Platform.Apply(ctx, p, nil)
 	}))
 }
 

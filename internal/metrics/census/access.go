@@ -16,18 +16,14 @@ func (t tally) addRequest(request *fleet.AccessRequest, now time.Time) {
 	}
 	t.count(accessRequests, shown, metrics.CredentialOf(request))
 
-	switch ended := request.DeletionTimestamp != nil || status.ExpiresAt != nil && !now.Before(status.ExpiresAt.Time); {
+	switch {
 	case request.Spec.Credential == fleet.CredentialImpersonation:
 		// It has no token, and is kept on purpose while its Shoot is taken down.
-	case ended && status.Audit.Since != nil:
+	case state.AccessHasEnded(request, now) && status.Audit.Since != nil:
 		t.count(revocationsPending)
-	case !ended && needsRenewal(status) && cannotRenew(verdict, status.TokenExpiresAt.Time, now):
+	case state.NeedsRenewal(request, now) && cannotRenew(verdict, status.TokenExpiresAt.Time, now):
 		t.count(renewalsFailing)
 	}
-}
-
-func needsRenewal(status fleet.AccessRequestStatus) bool {
-	return status.SecretRef != nil && status.TokenExpiresAt != nil && (status.ExpiresAt == nil || status.TokenExpiresAt.Before(status.ExpiresAt))
 }
 
 // cannotRenew also sees a request that no replica looks after, and whose status therefore stays Ready.

@@ -9,6 +9,7 @@ import (
 
 	extensions "github.com/trellis-hub/trellis/api/extensions/v1alpha1"
 	install "github.com/trellis-hub/trellis/api/install/v1alpha1"
+	"github.com/trellis-hub/trellis/internal/view/state"
 )
 
 const (
@@ -52,21 +53,13 @@ func (t tally) addDeletions(o *objects, now time.Time) {
 	entryGraces := map[client.ObjectKey][]time.Time{}
 	for i := range o.entries.Items {
 		entry := &o.entries.Items[i]
-		grace, bucket := graceEnd(entry.DeletionTimestamp, entry.Spec.BackupLifecycle), client.ObjectKey{Namespace: entry.Namespace, Name: entry.Spec.BucketRef.Name}
+		grace, bucket := state.GraceEnd(entry, entry.Spec.BackupLifecycle), client.ObjectKey{Namespace: entry.Namespace, Name: entry.Spec.BucketRef.Name}
 		if add(kindEntry, entry.DeletionTimestamp, grace); !grace.IsZero() {
 			entryGraces[bucket] = append(entryGraces[bucket], grace)
 		}
 	}
 	for i := range o.buckets.Items {
 		bucket := &o.buckets.Items[i]
-		add(kindBucket, bucket.DeletionTimestamp, append(entryGraces[client.ObjectKeyFromObject(bucket)], graceEnd(bucket.DeletionTimestamp, bucket.Spec.BackupLifecycle))...)
+		add(kindBucket, bucket.DeletionTimestamp, append(entryGraces[client.ObjectKeyFromObject(bucket)], state.GraceEnd(bucket, bucket.Spec.BackupLifecycle))...)
 	}
-}
-
-// graceEnd is zero if no grace period has begun.
-func graceEnd(deleted *metav1.Time, lifecycle install.BackupLifecycle) time.Time {
-	if deleted == nil || lifecycle.DeletionGracePeriod == nil {
-		return time.Time{}
-	}
-	return deleted.Add(lifecycle.DeletionGracePeriod.Duration)
 }

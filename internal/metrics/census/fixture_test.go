@@ -38,7 +38,7 @@ func startPlatform(t testing.TB) (*rest.Config, client.Client) {
 	config.QPS = -1
 	c, err := client.New(config, client.Options{Scheme: scheme.New()})
 	check(t, err)
-	check(t, crds.Apply(t.Context(), c))
+	check(t, crds.Platform.Apply(t.Context(), c, nil))
 	return config, c
 }
 

@@ -3,12 +3,9 @@ package census
 import (
 	"slices"
 
-	"github.com/prometheus/client_golang/prometheus"
-
 	fleet "github.com/trellis-hub/trellis/api/fleet/v1alpha1"
 	install "github.com/trellis-hub/trellis/api/install/v1alpha1"
 	"github.com/trellis-hub/trellis/internal/metrics"
-	"github.com/trellis-hub/trellis/internal/rollout"
 	"github.com/trellis-hub/trellis/internal/view/state"
 )
 
@@ -45,7 +42,7 @@ var (
 		metrics.Closed("phase", install.PhaseProgressing, install.PhaseComplete, install.PhaseHalted, install.PhaseRolledBack, install.PhaseUndone))
 
 	rolloutsWaiting = newGauge("trellis_rollouts_waiting", "Rollouts that stand still, by reason.",
-		metrics.Closed("reason", rollout.WaitApproval, rollout.WaitPaused, rollout.WaitSoak, rollout.WaitHeld, rollout.WaitNoSuccess))
+		metrics.Closed("reason", state.Waits...))
 
 	removalsWaiting = newGauge("trellis_removals_waiting", "Releases that keep running until their removal is approved.")
 
@@ -69,48 +66,3 @@ var (
 	deletions      = newGauge("trellis_deletions", "Objects whose deletion is under way, by kind.", deletedKind)
 	oldestDeletion = newGauge("trellis_oldest_deletion_age_seconds", "For how long the oldest of those deletions has been under way, by kind.", deletedKind)
 )
-
-// gauges holds all of the above.
-var gauges []*gauge
-
-// gauge is a metric with a fixed set of series, of at most two labels.
-type gauge struct {
-	description *prometheus.Desc
-	labels      []metrics.Label
-}
-
-func newGauge(name, help string, labels ...metrics.Label) *gauge {
-	var names []string
-	for _, label := range labels {
-		names = append(names, label.Name)
-	}
-	g := &gauge{description: prometheus.NewDesc(name, help, names, nil), labels: labels}
-	gauges = append(gauges, g)
-	return g
-}
-
-type series struct {
-	gauge  *gauge
-	values [2]string
-}
-
-func (g *gauge) with(values ...string) series {
-	s := series{gauge: g}
-	for i, label := range g.labels {
-		s.values[i] = label.Bound(values[i])
-	}
-	return s
-}
-
-// tally holds the series that are not zero.
-type tally map[series]float64
-
-func (t tally) count(g *gauge, values ...string) { t[g.with(values...)]++ }
-
-func (t tally) report(out chan<- prometheus.Metric) {
-	for _, g := range gauges {
-		for _, values := range metrics.Combinations(g.labels) {
-			out <- prometheus.MustNewConstMetric(g.description, prometheus.GaugeValue, t[g.with(values...)], values...)
-		}
-	}
-}

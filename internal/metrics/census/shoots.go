@@ -9,7 +9,7 @@ import (
 )
 
 // byException has no Drift, which is counted with its reason.
-var byException = map[string]*gauge{"Hold": holds, "Pin": pins, install.ReasonHoldRefused: refusedHolds}
+var byException = map[string]*gauge{state.ExceptionHold: holds, state.ExceptionPin: pins, state.ExceptionHoldRefused: refusedHolds}
 
 func (t tally) addShoot(shoot *fleet.Shoot, installations []*install.ControllerInstallation, now time.Time) {
 	verdict := state.OfShoot(shoot)

@@ -66,7 +66,7 @@ func List(ctx context.Context, c client.Reader, filter Filter) ([]Holder, error)
 		if ready := meta.FindStatusCondition(status.Conditions, common.ConditionReady); ready != nil {
 			holder.State = ready.Reason
 		}
-		// A request from before the audit stream has no record while it is paused, or its shoot is away.
+		// A Secret is access, even if the audit stream has yet to be told of it.
 		if (holder.From != nil || status.SecretRef != nil) && filter.passes(holder) {
 			holders = append(holders, holder)
 		}

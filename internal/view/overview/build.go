@@ -12,7 +12,6 @@ import (
 	"github.com/trellis-hub/trellis/api/common"
 	fleet "github.com/trellis-hub/trellis/api/fleet/v1alpha1"
 	install "github.com/trellis-hub/trellis/api/install/v1alpha1"
-	"github.com/trellis-hub/trellis/internal/tenancy"
 	"github.com/trellis-hub/trellis/internal/view/state"
 )
 
@@ -90,8 +89,7 @@ func build(from *objects) *Overview {
 const tenancyReleased = "Released"
 
 func tenancyOf(shoot *fleet.Shoot) string {
-	// A shoot's tenants all have it in the same way.
-	for _, held := range tenancy.Marks(shoot) {
+	if held := state.TenancyOf(shoot); held != "" {
 		return string(held)
 	}
 	if _, released := shoot.Annotations[fleet.AnnotationReleased]; released {
@@ -104,7 +102,7 @@ func (o *Overview) addShoot(shoot *fleet.Shoot) {
 	verdict := state.OfShoot(shoot)
 	o.Shoots = append(o.Shoots, Shoot{
 		Namespace: shoot.Namespace, Name: shoot.Name, Ready: verdict.State == state.Ready, Verdict: verdict,
-		KubernetesVersion: shoot.Status.KubernetesVersion, Labels: labels.Merge(nil, shoot.Labels), Tenancy: tenancyOf(shoot), ReadOnly: shoot.Spec.Mode == fleet.ModeReadOnly,
+		KubernetesVersion: shoot.Status.KubernetesVersion, Labels: labels.Merge(nil, shoot.Labels), Tenancy: tenancyOf(shoot), ReadOnly: shoot.IsReadOnly(),
 		DeletedAt: shoot.DeletionTimestamp,
 	})
 	if verdict.State != state.Ready {

@@ -14,9 +14,16 @@ import (
 	"github.com/trellis-hub/trellis/internal/incident"
 )
 
+// The values of an Exception's Kind.
+const (
+	ExceptionHold        = "Hold"
+	ExceptionPin         = "Pin"
+	ExceptionHoldRefused = install.ReasonHoldRefused
+	ExceptionDrift       = "Drift"
+)
+
 // Exception is something that keeps the hub from its usual work on a shoot. It is part of the JSON of status and why.
 type Exception struct {
-	// Kind is Hold, Pin, HoldRefused or Drift.
 	Kind string `json:"kind"`
 	// Shoot is namespace/name.
 	Shoot string `json:"shoot"`
@@ -44,28 +51,28 @@ func ExceptionsOn(shoot *fleet.Shoot, installations []*install.ControllerInstall
 	for _, key := range slices.Sorted(maps.Keys(shoot.Annotations)) {
 		if name, isPin := strings.CutPrefix(key, install.AnnotationPinPrefix); isPin {
 			if pin := incident.PinOn(shoot, name, now); pin != nil {
-				add(Exception{Kind: "Pin", Install: name, Pin: pin, Message: "pinned " + incident.DescribePin(pin)})
+				add(Exception{Kind: ExceptionPin, Install: name, Pin: pin, Message: "pinned " + incident.DescribePin(pin)})
 			}
 		}
 		name, isHold := incident.ParseHoldKey(key)
 		switch hold, err := incident.ParseHold(shoot.Annotations[key], now); {
 		case isHold && err != nil:
-			add(Exception{Kind: "HoldRefused", Install: name, Message: "the annotation " + key + " holds nothing: " + err.Error()})
+			add(Exception{Kind: ExceptionHoldRefused, Install: name, Message: "the annotation " + key + " holds nothing: " + err.Error()})
 		case isHold && hold != nil:
-			add(Exception{Kind: "Hold", Install: name, Hold: hold, Message: "held " + incident.DescribeHold(hold)})
+			add(Exception{Kind: ExceptionHold, Install: name, Hold: hold, Message: "held " + incident.DescribeHold(hold)})
 		}
 	}
 	for _, i := range installations {
 		name := i.Spec.Source.Name
 		if hold := i.Status.Hold; hold != nil && hold.Object != "" && hold.Until.After(now) {
-			add(Exception{Kind: "Hold", Install: name, Hold: hold, Message: "held " + incident.DescribeHold(hold)})
+			add(Exception{Kind: ExceptionHold, Install: name, Hold: hold, Message: "held " + incident.DescribeHold(hold)})
 		}
 		_, onShoot := incident.HoldOn(shoot, name, now)
 		if held := meta.FindStatusCondition(i.Status.Conditions, install.ConditionHeld); held != nil && held.Reason == install.ReasonHoldRefused && onShoot == nil {
-			add(Exception{Kind: held.Reason, Install: name, Message: held.Message})
+			add(Exception{Kind: ExceptionHoldRefused, Install: name, Message: held.Message})
 		}
 		if drifted := meta.FindStatusCondition(i.Status.Conditions, install.ConditionDrifted); drifted != nil && drifted.Status == metav1.ConditionTrue {
-			add(Exception{Kind: "Drift", Install: name, Message: "not repaired: " + drifted.Message})
+			add(Exception{Kind: ExceptionDrift, Install: name, Message: "not repaired: " + drifted.Message})
 		}
 	}
 	return exceptions

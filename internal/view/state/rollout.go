@@ -32,10 +32,11 @@ func OfInstall(r *install.ControllerRegistration, d *install.ControllerDeploymen
 	return verdict, verdict.State != Pending && !IsStopped(r) && !IsWait(verdict.Reason)
 }
 
-// IsWait reports whether a reason is that of a rollout that stands still, which no shoot's status explains.
-func IsWait(reason string) bool {
-	return slices.Contains([]string{rollout.WaitPaused, rollout.WaitApproval, rollout.WaitHeld, rollout.WaitSoak, rollout.WaitNoSuccess}, reason)
-}
+// Waits are the reasons of a rollout that stands still, which no shoot's status explains.
+var Waits = []string{rollout.WaitApproval, rollout.WaitPaused, rollout.WaitSoak, rollout.WaitHeld, rollout.WaitNoSuccess}
+
+// IsWait reports whether a reason is one of Waits.
+func IsWait(reason string) bool { return slices.Contains(Waits, reason) }
 
 // ofRegistration is Of with the states of a rollout.
 func ofRegistration(r *install.ControllerRegistration) Verdict {
