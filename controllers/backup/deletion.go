@@ -12,6 +12,7 @@ import (
 	"github.com/trellis-hub/trellis/internal/delivery"
 	"github.com/trellis-hub/trellis/internal/pershoot"
 	"github.com/trellis-hub/trellis/internal/reconciler"
+	"github.com/trellis-hub/trellis/internal/view/state"
 )
 
 func (p *pass) finalize(ctx context.Context) reconciler.Outcome {
@@ -37,7 +38,7 @@ func (p *pass) finalize(ctx context.Context) reconciler.Outcome {
 		return p.letGo(ctx)
 	}
 
-	if ends := p.graceEnds(); time.Now().Before(ends) && !begun {
+	if ends := state.GraceEnd(p.object, p.lifecycle); time.Now().Before(ends) && !begun {
 		// The data may still be wanted, so rotated credentials go on reaching the controller.
 		kept := p.noteProvisioned(p.sync(ctx))
 		return reconciler.Waiting("GracePeriod", "the deletion, with the policy %s, begins at %s; until then spec.deletionPolicy and spec.deletionGracePeriod can be changed",
@@ -57,13 +58,6 @@ func (p *pass) finalize(ctx context.Context) reconciler.Outcome {
 		return reconciler.Failed("PlatformError", err)
 	}
 	return outcome
-}
-
-func (p *pass) graceEnds() time.Time {
-	if p.lifecycle.DeletionGracePeriod == nil {
-		return time.Time{}
-	}
-	return p.object.GetDeletionTimestamp().Add(p.lifecycle.DeletionGracePeriod.Duration)
 }
 
 // retain removes the shoot's object, and keeps the data.

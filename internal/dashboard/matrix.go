@@ -49,7 +49,9 @@ type cell struct {
 	Marks  []string
 }
 
-var exceptionMarks = map[string]string{"Hold": "on hold", "Pin": "pinned", "HoldRefused": "hold refused", "Drift": "drift"}
+var exceptionMarks = map[string]string{
+	state.ExceptionHold: "on hold", state.ExceptionPin: "pinned", state.ExceptionHoldRefused: "hold refused", state.ExceptionDrift: "drift",
+}
 
 // Labels are key=value, in order.
 func (r row) Labels() []string { return labelTexts(r.labels) }
