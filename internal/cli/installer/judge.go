@@ -56,7 +56,8 @@ func judge(written, live pair, installations []*install.ControllerInstallation) 
 	switch {
 	case state.IsStopped(live.registration):
 		// No other shoot is going to get the revision, so only those that failed are of interest.
-		o.summary, o.rows = state.WithoutFailures(registration.Cause(), status.Failures), stoppedRows(o.rows, status.Failures)
+		o.rows = stoppedRows(o.rows, status.Failures)
+		o.summary = state.WithoutFailures(registration.Cause(), firstShown(o.rows))
 	case registration.Reason == install.ReasonRemovalHeld:
 		o.state = state.Ready
 		o.held = slices.DeleteFunc(slices.Clone(installations), func(i *install.ControllerInstallation) bool { return i.Spec.Removal == nil })
@@ -103,6 +104,14 @@ func stoppedRows(rows []display.Row, failures []install.ShootFailure) []display.
 		return slices.Concat(rows[first:first+1], rows[:first], rows[first+1:])
 	}
 	return rows
+}
+
+// firstShown is the one failure that an error is sure to list. A shoot can have two, and its row has only the last.
+func firstShown(rows []display.Row) []install.ShootFailure {
+	if len(rows) == 0 || rows[0].Done {
+		return nil
+	}
+	return []install.ShootFailure{{Shoot: rows[0].Name, Message: rows[0].Detail}}
 }
 
 func countsText(status install.ControllerRegistrationStatus) string {
