@@ -8,6 +8,7 @@ import (
 	"testing"
 	"time"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/watch"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -87,7 +88,8 @@ func TestBareMetalRace(t *testing.T) {
 	const hosts, machines = 10, 30
 	s := newSite(t, 0)
 	s.equip(t)
-	events, err := s.Platform.Watch(t.Context(), &metal.BareMetalHostList{})
+	// From the server's cache: an old etcd cannot tell a watch that it is up to date.
+	events, err := s.Platform.Watch(t.Context(), &metal.BareMetalHostList{}, &client.ListOptions{Raw: &metav1.ListOptions{ResourceVersion: "0"}})
 	harness.Check(t, err)
 	defer events.Stop()
 	history := &hostHistory{site: s, events: events.ResultChan(), random: rand.New(rand.NewPCG(7, 30)), hosts: map[string]*metal.BareMetalHost{}, served: map[string]string{}}
