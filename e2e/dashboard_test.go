@@ -57,7 +57,8 @@ func TestDashboardFollowsARolloutAndItsCommandsWork(t *testing.T) {
 	s.start("rollout: {waves: [{" + canaryWave + "}, {name: rest, approval: Manual}]}")
 	s.change("image: 'app:broken'")
 	await(rollout, `2 Rolled back .* known bad .* It failed on shoot-1 .*app:broken`)
-	await("/", `Rolled back NAME`)
+	// Without the filter only the worst few are listed, and other tests leave failures on this fleet.
+	await("/?only=unwell", `Rolled back NAME`)
 	await("/shoots/default/shoot-2", `NAME Behind 1.0.0`)
 
 	s.change("image: 'app:2'")
