@@ -194,8 +194,12 @@ func TestClaimLifecycle(t *testing.T) {
 		harness.Check(t, sameAs("the lifetime", claim.Status.ExpiresAt.Sub(claim.CreationTimestamp.Time), 100*time.Hour))
 		harness.Contains(t, a.await(t, a.claim(t, "second", "dev"), "Denied"), "allows a namespace 1 claims")
 
-		a.trellis(t, "claim", "app", "--extension", "store,gpu").MustFail(t, "You keep the cluster")
 		a.trellis(t, "claim", "app", "--wait").Must(t)
+		a.await(t, claim, "Bound")
+		harness.Check(t, sameAs("the extensions after a run without the flag", fmt.Sprint(claim.Spec.Extensions), "[{store}]"))
+
+		a.trellis(t, "claim", "app", "--extension", "store,gpu").MustFail(t, "You keep the cluster")
+		a.trellis(t, "claim", "app", "--extension=", "--wait").Must(t)
 		depot{f, harness.Namespace}.awaitNoInstallations(t, shoot.Name)
 	})
 	harness.Step(t, "a ttl that is denied can be taken back, and no other", func(t *testing.T) {

@@ -40,8 +40,8 @@ func newClaim(a *app) *cobra.Command {
 "trellis catalog" lists the classes. For one that imports your own cluster, standard
 output has the helm command to run there.
 
-Running it again sets the extensions to exactly those given, changes only the variables
-that are given, and can prolong the ttl.
+Running it again changes only what you give. --extension replaces the list of extensions,
+--var changes one variable, and --ttl can prolong the claim.
 To give the cluster up: kubectl delete shootclaim NAME`,
 		Example: `  trellis claim app --class dev --ttl 72h --wait
   trellis kubeconfig app --cluster-role edit > app.kubeconfig`,
@@ -55,7 +55,7 @@ To give the cluster up: kubectl delete shootclaim NAME`,
 	}
 	flags := cmd.Flags()
 	flags.StringVar(&c.class, "class", "", "`name` of the class (default: the claim's own, or the only one that is open to you)")
-	flags.StringSliceVar(&c.extensions, "extension", nil, "`type` of an extension to turn on; repeatable")
+	flags.StringSliceVar(&c.extensions, "extension", nil, "`type` of an extension to turn on; repeatable; --extension= turns all off")
 	flags.StringArrayVar(&c.variables, "var", nil, "value of one of the class's variables, as `NAME=VALUE`; repeatable; NAME= goes back to the default")
 	addLifetime(flags, &c.ttl, "ttl", 0, "how long the claim lasts, from its creation (default: as long as the class allows)")
 	flags.BoolVar(&c.wait, "wait", false, "wait until the cluster is ready")
@@ -67,6 +67,9 @@ To give the cluster up: kubectl delete shootclaim NAME`,
 
 func (c *claimCommand) claim(namespace, name string, variables map[string]string) *fleet.ShootClaim {
 	claim := &fleet.ShootClaim{ObjectMeta: metav1.ObjectMeta{Namespace: namespace, Name: name}, Spec: fleet.ShootClaimSpec{ClassName: c.class}}
+	if c.extensions != nil {
+		claim.Spec.Extensions = []fleet.ExtensionChoice{}
+	}
 	for _, extension := range slices.Compact(slices.Sorted(slices.Values(c.extensions))) {
 		claim.Spec.Extensions = append(claim.Spec.Extensions, fleet.ExtensionChoice{Type: extension})
 	}

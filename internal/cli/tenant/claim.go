@@ -24,6 +24,7 @@ import (
 )
 
 // Submit creates a claim or updates the one of that name. It completes the spec of its argument.
+// Nil extensions keep the claim's own, so that a forgotten flag turns none off.
 func Submit(ctx context.Context, p *platform.Platform, claim *fleet.ShootClaim, dryRun bool) error {
 	existing, err := lookup.Find[fleet.ShootClaim](ctx, p, client.ObjectKeyFromObject(claim))
 	if err != nil {
@@ -44,6 +45,9 @@ func Submit(ctx context.Context, p *platform.Platform, claim *fleet.ShootClaim, 
 		return fmt.Errorf("the ShootClaim %s is being deleted: try again once it is gone", claim.Name)
 	}
 	claim.Spec.ClassName, claim.Spec.TTL = cmp.Or(claim.Spec.ClassName, existing.Spec.ClassName), cmp.Or(claim.Spec.TTL, existing.Spec.TTL)
+	if claim.Spec.Extensions == nil {
+		claim.Spec.Extensions = existing.Spec.Extensions
+	}
 	if equality.Semantic.DeepEqual(claim.Spec, existing.Spec) {
 		return nil
 	}
