@@ -135,6 +135,24 @@ func TestDriftGivesAnOpponentNoFight(t *testing.T) {
 	a.wantHistory(a.shoot, "1 deployed")
 }
 
+func TestDriftThatTheServerKeepsIsReportedUntilTheObjectIsDeleted(t *testing.T) {
+	a := sharedAddon(t, "frozen-edit")
+	a.install(a.chart("1.0.0", nil))
+	const failures = "trellis_drift_repair_failures_total"
+	before := a.Hub.Metric(t, failures)
+
+	a.kubectl("patch", "configmap", a.name, "-p", `{"immutable":true,"data":{"message":"stuck"}}`)
+	harness.Contains(t, a.AwaitNotReady(t, a.installation(a.shoot), "RepairFailed").Message, "ConfigMap", "immutable")
+	if a.Hub.Metric(t, failures) <= before {
+		t.Errorf("%s stays at %v", failures, before)
+	}
+
+	a.kubectl("delete", "configmap", a.name, "--wait=false")
+	a.awaitMessage(a.shoot, "hello")
+	a.AwaitReady(t, a.installation(a.shoot))
+	a.wantHistory(a.shoot, "1 deployed")
+}
+
 func TestDriftByHelmCommands(t *testing.T) {
 	a := sharedAddon(t, "by-hand")
 	a.install(a.chart("1.0.0", nil), "--set", "message=old")
