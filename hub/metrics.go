@@ -8,6 +8,7 @@ import (
 
 	"github.com/trellis-hub/trellis/internal/metrics"
 	"github.com/trellis-hub/trellis/internal/metrics/census"
+	"github.com/trellis-hub/trellis/internal/ownership"
 )
 
 // addMetrics has the leader report on the fleet.
@@ -25,8 +26,8 @@ func (m *managers) addMetrics(config Config) error {
 
 // reportAllShards is for a hub without Leases, which serves the whole fleet.
 func reportAllShards(ctx context.Context) error {
-	metrics.OwnedShards.Add(metrics.Shards)
-	defer metrics.OwnedShards.Sub(metrics.Shards)
+	metrics.OwnedShards.Add(ownership.Shards)
+	defer metrics.OwnedShards.Sub(ownership.Shards)
 	<-ctx.Done()
 	return nil
 }

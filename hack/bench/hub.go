@@ -23,6 +23,7 @@ import (
 	"github.com/trellis-hub/trellis/api/common"
 	fleet "github.com/trellis-hub/trellis/api/fleet/v1alpha1"
 	"github.com/trellis-hub/trellis/internal/mirror"
+	"github.com/trellis-hub/trellis/internal/ownership"
 	"github.com/trellis-hub/trellis/internal/sandbox/clusters"
 	"github.com/trellis-hub/trellis/internal/sandbox/process"
 	"github.com/trellis-hub/trellis/internal/scheme"
@@ -45,7 +46,7 @@ func (b *bench) startHub(ctx context.Context, platform *clusters.Cluster) (*hub,
 	if err != nil {
 		return nil, err
 	}
-	return h, h.awaitMetric(ctx, "trellis_owned_shards", 64)
+	return h, h.awaitMetric(ctx, "trellis_owned_shards", ownership.Shards)
 }
 
 func (b *bench) startReplica(platform *clusters.Cluster, identity string) (*hub, error) {

@@ -15,9 +15,6 @@ var (
 	factory  = promauto.With(registry)
 )
 
-// Shards is what OwnedShards adds up to over all replicas.
-const Shards = 64
-
 // ReleaseCauses are the values of release.Cause.
 var ReleaseCauses = []string{
 	"RenderFailed", "MissingKind", "RecordTooLarge", install.ReasonConflict, "HookFailed", "ApplyFailed", "TestFailed",

@@ -35,7 +35,7 @@ func TakeCensus(leases []coordinationv1.Lease, renewed func(*coordinationv1.Leas
 }
 
 // Shards returns how many of all shards a running replica holds.
-func (c Census) Shards() (served, all int) { return bits.OnesCount64(uint64(c.served)), shards }
+func (c Census) Shards() (served, all int) { return bits.OnesCount64(uint64(c.served)), Shards }
 
 // Serves reports whether a running replica has a shoot.
 func (c Census) Serves(shoot types.NamespacedName) bool { return c.served.has(shardOf(shoot)) }

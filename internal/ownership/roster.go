@@ -34,7 +34,7 @@ func holderOf(lease *coordinationv1.Lease) string {
 
 // roster is one listing of the Leases. It compares no clocks: a replica is dead once this one has seen its Lease stand still for long enough.
 type roster struct {
-	shards   [shards]*coordinationv1.Lease
+	shards   [Shards]*coordinationv1.Lease
 	replicas map[string]*replica
 }
 
@@ -61,7 +61,7 @@ func (r *roster) next(leases []coordinationv1.Lease, asked, answered time.Time, 
 			now.replicas[holderOf(lease)] = &replica{lease: lease}
 		}
 	}
-	for shard := range shards {
+	for shard := range Shards {
 		now.shards[shard] = byName[shardLeaseName(shard)]
 		if holder := holderOf(now.shards[shard]); holder != "" && now.replicas[holder] == nil {
 			now.replicas[holder] = &replica{}
@@ -85,7 +85,7 @@ func (r *roster) dueTo(identity string) (due shardSet) {
 			candidates = append(candidates, candidate)
 		}
 	}
-	for shard := range shards {
+	for shard := range Shards {
 		if rendezvous(shard, candidates) == identity {
 			due |= 1 << shard
 		}

@@ -9,8 +9,8 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 )
 
-// shards and both hashes may never change: in an upgrade, old and new replicas must agree on whose a shoot is.
-const shards = 64
+// Shards and both hashes may never change: in an upgrade, old and new replicas must agree on whose a shoot is.
+const Shards = 64
 
 // shardSet has a bit for each shard.
 type shardSet uint64
@@ -18,7 +18,7 @@ type shardSet uint64
 func (s shardSet) has(shard int) bool { return s&(1<<shard) != 0 }
 
 func shardOf(shoot types.NamespacedName) int {
-	return int(crc32.ChecksumIEEE([]byte(shoot.String())) % shards)
+	return int(crc32.ChecksumIEEE([]byte(shoot.String())) % Shards)
 }
 
 // rendezvous picks the replica that should have a shard. One that comes or goes changes only its own picks.

@@ -117,7 +117,7 @@ func (s *Share) round(ctx context.Context) (settled bool, _ error) {
 	_, releaseErr := s.write(ctx, r, named&^due, "")
 
 	var free shardSet
-	for shard := range shards {
+	for shard := range Shards {
 		if r.isFreeFor(s.Identity, shard) {
 			free |= 1 << shard
 		}
@@ -171,7 +171,7 @@ func (s *Share) hold(held shardSet) {
 		count := bits.OnesCount64(uint64(held))
 		s.announce()
 		metrics.OwnedShards.Set(float64(count))
-		s.Logger.Info("This replica's share has changed", "shards", count, "of", shards)
+		s.Logger.Info("This replica's share has changed", "shards", count, "of", Shards)
 	}
 }
 

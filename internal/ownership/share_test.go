@@ -30,8 +30,8 @@ func must(t *testing.T, err error) {
 }
 
 // oneForEachShard finds shoots by trying names.
-func oneForEachShard() (shoots [shards]types.NamespacedName) {
-	for i := range 20 * shards {
+func oneForEachShard() (shoots [Shards]types.NamespacedName) {
+	for i := range 20 * Shards {
 		shoot := types.NamespacedName{Namespace: "default", Name: fmt.Sprint("shoot-", i)}
 		shoots[shardOf(shoot)] = shoot
 	}
@@ -147,7 +147,7 @@ func TestReplicasShareTheFleet(t *testing.T) {
 	defer c.frost.Unlock()
 	g.awaitShared(a)
 	sandboxtest.Eventually(t, func() error {
-		if list, err := leases.List(t.Context(), metav1.ListOptions{}); err != nil || len(list.Items) != shards+1 {
+		if list, err := leases.List(t.Context(), metav1.ListOptions{}); err != nil || len(list.Items) != Shards+1 {
 			return errors.Join(err, fmt.Errorf("there are %d Leases", len(list.Items)))
 		}
 		return nil
@@ -162,14 +162,14 @@ func TestANewReplicaMovesOnlyItsShare(t *testing.T) {
 	for count := 2; count <= 8; count++ {
 		added := fmt.Sprint("trellis-hub-", count-1)
 		var moved shardSet
-		for shard := range shards {
+		for shard := range Shards {
 			if before, after := rendezvous(shard, replicas), rendezvous(shard, append(replicas, added)); after == added {
 				moved |= 1 << shard
 			} else if after != before {
 				t.Errorf("%s has moved shard %d from %s to %s", added, shard, before, after)
 			}
 		}
-		if share := bits.OnesCount64(uint64(moved)); share == 0 || share > 2*shards/count {
+		if share := bits.OnesCount64(uint64(moved)); share == 0 || share > 2*Shards/count {
 			t.Errorf("replica %d gets %d shards", count, share)
 		}
 		replicas = append(replicas, added)
